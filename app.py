@@ -9,7 +9,7 @@ import streamlit as st
 SOURCES = [Path(__file__).resolve().with_name(name) for name in ("core", "pages")]
 sys.path[:0] = [str(path) for path in SOURCES if path.is_dir() and str(path) not in sys.path]
 
-from mbexplorer_app.server.startup import extensions, main  # noqa: E402
+from mbexplorer_app.startup import extensions, main  # noqa: E402
 
 # Streamlit imports this file to find the server, and then runs it as a script for each page.
 if __name__ == "__main__":

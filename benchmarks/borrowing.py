@@ -15,7 +15,7 @@ import pandas as pd
 from public_trials import lalonde, split, star, thornton
 
 from mbexplorer.api.findimb import FitOptions, fit_frames, forecast_table
-from mbexplorer.estimation.effects import averages
+from mbexplorer.estimation.findimb.effects import averages
 from mbexplorer.explain.findimb import Conclusion
 
 SPLITS = 200

@@ -11,9 +11,9 @@ from statistics import median
 
 from mbexplorer.api.links import LINK_FRAGMENT, pack
 from mbexplorer.catalog.examples import load_example
-from mbexplorer.estimation.findimb import find_imb
-from mbexplorer.estimation.simulation import simulate
-from mbexplorer.estimation.study import Priors
+from mbexplorer.estimation.findimb.posterior import find_imb
+from mbexplorer.estimation.findimb.simulation import simulate
+from mbexplorer.estimation.findimb.study import Priors
 from mbexplorer.graph.boundaries import Boundaries
 from mbexplorer.io.project import Project
 from mbexplorer.model.random_models import random_model

@@ -11,11 +11,11 @@ import numpy as np
 
 from mbexplorer.catalog.examples import load_example
 from mbexplorer.catalog.m_bias import with_alpha
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
-from mbexplorer.estimation.fgesmb import learn_omb
-from mbexplorer.estimation.predictions import INTERVAL
-from mbexplorer.estimation.simulation import exact_predictions, holdout, simulate
-from mbexplorer.estimation.study import PAPER_PRIORS
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.fgesmb import learn_omb
+from mbexplorer.estimation.findimb.predictions import INTERVAL
+from mbexplorer.estimation.findimb.simulation import exact_predictions, holdout, simulate
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS
 from mbexplorer.experiments.simulations import OBSERVED_ROWS
 from mbexplorer.graph.boundaries import Boundaries
 from mbexplorer.model.random_models import random_model

@@ -36,7 +36,7 @@ from .api.tracing import Trace as Trace
 from .api.tracing import trace as trace
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
-from .estimation.findimb import Hypothesis as Hypothesis
+from .estimation.findimb.posterior import Hypothesis as Hypothesis
 from .graph.boundaries import CausalBoundary as CausalBoundary
 from .independence.verdict import Step as Step
 from .lessons.marks import Marks as Marks

@@ -8,9 +8,9 @@ from pathlib import Path
 import mbexplorer as api
 from mbexplorer.discovery.algorithms import catalog as algorithms
 from mbexplorer.discovery.algorithms.algorithm import AlgorithmEntry, asking
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
-from mbexplorer.estimation.estimators.estimator import Estimator
-from mbexplorer.estimation.estimators.one_set import OneSet
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.estimators.estimator import Estimator
+from mbexplorer.estimation.findimb.estimators.one_set import OneSet
 from mbexplorer.independence.catalog import TESTS
 from mbexplorer.independence.data_test import DataTest
 from mbexplorer.io.models.catalog import MODEL_FORMATS
@@ -130,7 +130,7 @@ def visit(page, **settings):
 
 
 def use_in_pages():
-    from mbexplorer_app.widgets import components
+    from mbexplorer_app import components
 
     run, mounted = traced(), {}
     components.mount = lambda name, data, *_: mounted.update({name: data})

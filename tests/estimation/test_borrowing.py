@@ -9,11 +9,11 @@ from scipy.special import expit
 
 from mbexplorer import load_model
 from mbexplorer.api.findimb import FitOptions, fit_frames
-from mbexplorer.estimation.borrowing.grading import Estimate, Normals, grade
-from mbexplorer.estimation.borrowing.regression import Rows, fit
-from mbexplorer.estimation.borrowing.units import GradedUnits, GrowingSamples
-from mbexplorer.estimation.predictions import predict
-from mbexplorer.estimation.simulation import holdout, simulate, typical_units
+from mbexplorer.estimation.findimb.borrowing.grading import Estimate, Normals, grade
+from mbexplorer.estimation.findimb.borrowing.regression import Rows, fit
+from mbexplorer.estimation.findimb.borrowing.units import GradedUnits, GrowingSamples
+from mbexplorer.estimation.findimb.predictions import predict
+from mbexplorer.estimation.findimb.simulation import holdout, simulate, typical_units
 from mbexplorer.graph.boundaries import Boundaries
 from mbexplorer.model.random_models import random_model
 from support.trials import numeric_rows

@@ -7,10 +7,15 @@ import pytest
 
 from mbexplorer import LimitError, load_model
 from mbexplorer.catalog.examples import is_network
-from mbexplorer.estimation.fgesmb import bd_score, fgesmb, learn_omb, learn_ombs
-from mbexplorer.estimation.findimb import candidate_sets, find_imb
-from mbexplorer.estimation.simulation import TRIAL_SIZES, posterior_grid, simulate, true_claim
-from mbexplorer.estimation.study import Priors, Study
+from mbexplorer.estimation.findimb.fgesmb import bd_score, fgesmb, learn_omb, learn_ombs
+from mbexplorer.estimation.findimb.posterior import candidate_sets, find_imb
+from mbexplorer.estimation.findimb.simulation import (
+    TRIAL_SIZES,
+    posterior_grid,
+    simulate,
+    true_claim,
+)
+from mbexplorer.estimation.findimb.study import Priors, Study
 from mbexplorer.graph.boundaries import Boundaries
 from mbexplorer.model.sampling import sample
 from support.data import KNOWN_OBSERVATIONAL, KNOWN_POSTERIORS, KNOWN_TRIAL, from_counts

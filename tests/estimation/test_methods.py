@@ -7,12 +7,16 @@ from mbexplorer import load_model
 from mbexplorer.catalog.m_bias import with_alpha
 from mbexplorer.discovery.fci import fci
 from mbexplorer.discovery.structure import GraphSearch
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
-from mbexplorer.estimation.estimators.fcit_imb import collider_reach, fcit_boundary, fcit_imb
-from mbexplorer.estimation.estimators.observational_only import observational_only
-from mbexplorer.estimation.estimators.trial_only import trial_only
-from mbexplorer.estimation.simulation import holdout, simulate, true_claim
-from mbexplorer.estimation.study import PAPER_PRIORS, Study
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.estimators.fcit_imb import (
+    collider_reach,
+    fcit_boundary,
+    fcit_imb,
+)
+from mbexplorer.estimation.findimb.estimators.observational_only import observational_only
+from mbexplorer.estimation.findimb.estimators.trial_only import trial_only
+from mbexplorer.estimation.findimb.simulation import holdout, simulate, true_claim
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Study
 from mbexplorer.graph.boundaries import Boundaries, markov_boundary
 from mbexplorer.independence.oracle import Oracle
 from mbexplorer.model.random_models import random_model

@@ -8,9 +8,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mbexplorer import InputError
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
-from mbexplorer.estimation.estimators.estimator import Estimator
-from mbexplorer.estimation.study import Study
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.estimators.estimator import Estimator
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.experiments.results import stored_results
 from mbexplorer.experiments.simulations import Simulation
 from support.commands import mbexplorer

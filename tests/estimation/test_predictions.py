@@ -4,10 +4,10 @@ from scipy import stats
 from scipy.special import betaln
 
 from mbexplorer import load_model
-from mbexplorer.estimation.findimb import find_imb, worksheet
-from mbexplorer.estimation.mixtures import BetaMixtures, chance_of_being_highest
-from mbexplorer.estimation.predictions import predict
-from mbexplorer.estimation.simulation import (
+from mbexplorer.estimation.findimb.mixtures import BetaMixtures, chance_of_being_highest
+from mbexplorer.estimation.findimb.posterior import find_imb, worksheet
+from mbexplorer.estimation.findimb.predictions import predict
+from mbexplorer.estimation.findimb.simulation import (
     OBSERVATIONAL_SIZES,
     TRIAL_SIZES,
     estimate_grid,
@@ -15,7 +15,7 @@ from mbexplorer.estimation.simulation import (
     simulate,
     typical_units,
 )
-from mbexplorer.estimation.study import Priors, Study
+from mbexplorer.estimation.findimb.study import Priors, Study
 from mbexplorer.graph.boundaries import Boundaries
 from support.data import KNOWN_OBSERVATIONAL, KNOWN_POSTERIORS, KNOWN_TRIAL, from_counts
 

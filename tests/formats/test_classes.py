@@ -123,6 +123,8 @@ def test_convert_writes_a_class_and_names_its_formats():
     assert "C --> D nl" in mbexplorer("convert", path, "--to", "tetrad").out
     refused = mbexplorer("convert", path, "--to", "bif")
     assert (refused.status, "Choose from dagitty, tetrad" in refused.err) == (2, True)
+    refused = mbexplorer("convert", path, "--to", "tetrad", "--kind", "linear")
+    assert (refused.status, "has no kind" in refused.err) == (2, True)
 
 
 def test_a_matrix_in_memory_is_read_as_its_file_is():

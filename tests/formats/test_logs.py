@@ -14,7 +14,7 @@ from mbexplorer import limits, load_model
 from mbexplorer.discovery.blame import assign_blame
 from mbexplorer.explain.traces import blame_sentence
 from mbexplorer.independence.gtest import GTest
-from mbexplorer.io.logs import read_log, traces_of
+from mbexplorer.io.trace_logs import read_log, traces_of
 from mbexplorer.io.traces import read_traces
 from mbexplorer.model.sampling import sample
 from support import reference

@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 import mbexplorer
 from mbexplorer import InputError, LimitError, Model, limits, markov_boundary, separated
 from mbexplorer.discovery.checker import random_graphs
-from mbexplorer.estimation.simulation import simulate
+from mbexplorer.estimation.findimb.simulation import simulate
 from mbexplorer.explain.boundaries import Explainer, boundary_reason, deciding_clause
 from mbexplorer.graph.boundaries import Boundaries, check_conditions
 from mbexplorer.graph.paths import judge, open_path

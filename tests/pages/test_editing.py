@@ -15,9 +15,9 @@ from mbexplorer.model import edits
 from mbexplorer.model.probability_edits import set_levels
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.model.settings import ModelSettings
-from mbexplorer_app.state.settings import Setting
 from mbexplorer_app.state.workspace import NAMING_SETTINGS, Version, Workspace
 from mbexplorer_app.traces.settings import OtherRunSettings, TraceSettings
+from mbexplorer_app.widgets.settings import Setting
 
 
 def text_of(app):

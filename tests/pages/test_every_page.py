@@ -159,7 +159,7 @@ def test_a_broken_panel_is_noticed(refusals, monkeypatch):
         if name == "bias":
             raise InputError("broken")
 
-    monkeypatch.setattr("mbexplorer_app.widgets.components.mount", mount)
+    monkeypatch.setattr("mbexplorer_app.components.mount", mount)
     app = AppTest.from_function(script, default_timeout=120)
     visit(app, load_example("m-bias"), "boundaries", {"panel": "bias"})
     assert "broken" in refusals

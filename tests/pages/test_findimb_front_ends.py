@@ -23,9 +23,10 @@ def script():
 
     import streamlit as st
 
+    from mbexplorer_app import components
     from mbexplorer_app.findimb import own_tables
     from mbexplorer_app.tables import uploads
-    from mbexplorer_app.widgets import components, controls
+    from mbexplorer_app.widgets import controls
 
     for key, content in st.session_state.pop("uploads", {}).items():
         uploads.hold(key, f"{key}.csv", content)

@@ -8,7 +8,7 @@ import pytest
 from mbexplorer.api.editing import edited
 from mbexplorer.catalog.examples import drawn_example
 from mbexplorer.errors import InputError
-from mbexplorer_app.widgets.components import as_json
+from mbexplorer_app.components import as_json
 
 
 def sent_to_canvas(app):

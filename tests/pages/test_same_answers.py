@@ -14,9 +14,9 @@ from streamlit.testing.v1 import AppTest
 import mbexplorer as api
 from mbexplorer.api.links import pack, unpack
 from mbexplorer.io.project import Project
+from mbexplorer_app import components
 from mbexplorer_app.state.workspace import ShelfLabel, Version, Workspace
 from mbexplorer_app.tables.shared import UPLOAD
-from mbexplorer_app.widgets import components
 from support.commands import mbexplorer
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

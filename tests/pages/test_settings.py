@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from mbexplorer.catalog.examples import load_example
 from mbexplorer_app.experiments.settings import ExperimentSettings
-from mbexplorer_app.state.settings import Choice, Choices, Number, Setting, Settings, Switch
+from mbexplorer_app.widgets.settings import Choice, Choices, Number, Setting, Settings, Switch
 
 
 class Sample(Settings, page="sample"):
@@ -44,7 +44,7 @@ def test_widgets_store_under_the_fields_keys(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
     def page():
-        from mbexplorer_app.state.settings import Choice, Number, Settings
+        from mbexplorer_app.widgets.settings import Choice, Number, Settings
 
         class Sample(Settings, page="sample"):
             row_count = Number(10, 100, 50)

@@ -8,8 +8,8 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from mbexplorer.api.links import LINK_FRAGMENT, unpack
+from mbexplorer_app import components
 from mbexplorer_app.state.workspace import ShelfLabel, Version, Workspace
-from mbexplorer_app.widgets import components
 
 STORED = Path(__file__).parents[1] / "stored"
 

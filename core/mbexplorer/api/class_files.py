@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from mbexplorer.api.classes import EquivalenceClass, class_in
-from mbexplorer.api.projects import PICTURE_FORMATS
 from mbexplorer.errors import InputError
 from mbexplorer.io.files import read_file, write_file
 from mbexplorer.io.models.catalog import written_formats
@@ -12,8 +11,11 @@ from mbexplorer.io.models.classes import ClassFile
 from mbexplorer.io.models.format import Causes, Coding, reading_with
 from mbexplorer.io.models.objects import from_object
 from mbexplorer.io.models.reading import class_from_bytes
+from mbexplorer.render.picture_formats import PICTURE_FORMATS
 
-_BY_EXTENSION = {".txt": "tetrad", ".tex": "tikz", ".svg": "svg", ".html": "html"}
+_BY_EXTENSION = {".txt": "tetrad"} | {
+    f".{f.extension}": name for name, f in PICTURE_FORMATS.items()
+}
 
 
 def load_class(
@@ -91,7 +93,7 @@ def write_class(found: object, to: str = "dagitty") -> str:
     """
     found = load_class(found)
     if to in PICTURE_FORMATS:
-        return PICTURE_FORMATS[to](found.picture())
+        return PICTURE_FORMATS[to].write(found.picture())
     if (form := written_formats().get(to)) and form.write_class:
         return form.write_class(ClassFile(found.graph, found.like))
     raise InputError(

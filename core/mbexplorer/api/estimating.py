@@ -25,7 +25,8 @@ from mbexplorer.data.roles import RepeatedIds, control_of, is_control, repeated_
 from mbexplorer.data.sources import Sources
 from mbexplorer.data.spelling import cell_text
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.findings import Origin
+from mbexplorer.estimation.findimb.findings import Origin
+from mbexplorer.estimation.findimb.predictions import check_interval
 from mbexplorer.estimation.observational.analysis import estimate_effect
 from mbexplorer.estimation.observational.records import (
     ComparedEstimate,
@@ -34,8 +35,7 @@ from mbexplorer.estimation.observational.records import (
 )
 from mbexplorer.estimation.observational.rows import complete_in, taken, with_measured_outcome
 from mbexplorer.estimation.observational.strategy import Strategy, choose_strategy
-from mbexplorer.estimation.predictions import check_interval
-from mbexplorer.explain import estimate as wording
+from mbexplorer.explain import estimate as sentences
 from mbexplorer.explain import estimate_checks
 from mbexplorer.explain.estimate_tables import (
     DETAILED,
@@ -353,8 +353,8 @@ def estimate_rows(
     notes = [] if isinstance(rows, Dataset) else rows.number_notes
     return EstimateReport(
         **vars(found),
-        sentence=wording.lead_sentence(found),
-        reason=wording.way_sentence(found),
+        sentence=sentences.lead_sentence(found),
+        reason=sentences.way_sentence(found),
         assumptions=tuple(estimate_checks.assumptions(found)),
         checks=estimate_checks.checks(found),
         notes=tuple(note for note in notes if not note.endswith(SKIPPED_GAPS)),

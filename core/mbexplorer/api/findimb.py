@@ -17,8 +17,8 @@ from mbexplorer.data.column_plan import Plan, Role
 from mbexplorer.data.sources import Sources, check_has_rows, renamed
 from mbexplorer.data.spelling import cell_text
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS, estimator_named
-from mbexplorer.estimation.findings import (
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS, estimator_named
+from mbexplorer.estimation.findimb.findings import (
     Findings,
     Origin,
     compare,
@@ -26,11 +26,11 @@ from mbexplorer.estimation.findings import (
     subgroup_columns,
     subgroups,
 )
-from mbexplorer.estimation.forecast import Forecast, forecast_strata, forecast_units
-from mbexplorer.estimation.predictions import DIRECTIONS, INTERVAL, check_interval
-from mbexplorer.estimation.preparation import prepare
-from mbexplorer.estimation.screening import FollowUpError, UnclearIndicatorError, settled
-from mbexplorer.estimation.study import PAPER_PRIORS, Design, Priors
+from mbexplorer.estimation.findimb.forecast import Forecast, forecast_strata, forecast_units
+from mbexplorer.estimation.findimb.predictions import DIRECTIONS, INTERVAL, check_interval
+from mbexplorer.estimation.findimb.preparation import prepare
+from mbexplorer.estimation.findimb.screening import FollowUpError, UnclearIndicatorError, settled
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Design, Priors
 from mbexplorer.explain.cautions import study_notes
 from mbexplorer.explain.columns import left_out_notes
 from mbexplorer.explain.predictions import RESULT_FILES, Averages, result_tables

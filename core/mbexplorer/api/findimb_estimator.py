@@ -22,14 +22,14 @@ from mbexplorer.api.findimb import (
 )
 from mbexplorer.api.tables import TableSource
 from mbexplorer.data.binning import Cuts
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.findimb import Hypothesis
-from mbexplorer.estimation.findings import Findings
+from mbexplorer.estimation.findimb.findings import Findings
+from mbexplorer.estimation.findimb.posterior import Hypothesis
 from mbexplorer.explain.cautions import column_warnings, effect_cautions
 from mbexplorer.explain.findimb import Conclusion
 from mbexplorer.explain.predictions import forecast_notes, predictions_frame
 from mbexplorer.graph.mixed import unknown_name
-from mbexplorer.model.tables import Floats
 
 T = TypeVar("T")
 __all__ = ["FindIMB", "NotFittedError"]

@@ -349,8 +349,8 @@ class TablePlanner:
         if not (treatment and outcome):
             return plan
         # No other job should wait for FindIMB's libraries.
-        from mbexplorer.estimation.screening import without_changed
-        from mbexplorer.estimation.study import Design
+        from mbexplorer.estimation.findimb.screening import without_changed
+        from mbexplorer.estimation.findimb.study import Design
 
         design = Design(treatment, outcome, plan.named("indicator"), trial_level, kept=kept)
         return without_changed(self.sources, plan, design)

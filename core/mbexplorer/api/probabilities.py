@@ -8,12 +8,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.graph.mixed import Variable
 from mbexplorer.model.model import Model
 from mbexplorer.model.probability_edits import balanced, set_rows
 from mbexplorer.model.provenance import FEW_CASES
-from mbexplorer.model.tables import SUM_TOLERANCE, Floats, Table, normalized
+from mbexplorer.model.tables import SUM_TOLERANCE, Table, normalized
 
 __all__ = [
     "FEW_CASES",

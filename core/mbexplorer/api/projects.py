@@ -1,7 +1,5 @@
 """Opening, saving and exporting a project."""
 
-from collections.abc import Callable
-
 from mbexplorer.errors import InputError
 from mbexplorer.io.models.catalog import readable_titles, written_formats
 from mbexplorer.io.models.classes import ClassFile, ClassNotModelError
@@ -12,13 +10,10 @@ from mbexplorer.io.project import Json, Project, write_project
 from mbexplorer.model.model import Model
 from mbexplorer.model.provenance import require_fitted
 from mbexplorer.render.highlights import default_highlights
-from mbexplorer.render.offline import write_html
-from mbexplorer.render.picture import Picture, draw
-from mbexplorer.render.svg import write_svg
-from mbexplorer.render.tikz import tikz_losses, write_tikz
+from mbexplorer.render.picture import draw
+from mbexplorer.render.picture_formats import PICTURE_FORMATS
 
 __all__ = [
-    "PICTURE_FORMATS",
     "AmbiguousMatrixError",
     "Causes",
     "ClassFile",
@@ -34,12 +29,6 @@ __all__ = [
     "write",
     "written_formats",
 ]
-
-PICTURE_FORMATS: dict[str, Callable[[Picture], str]] = {
-    "svg": write_svg,
-    "tikz": write_tikz,
-    "html": write_html,
-}
 
 
 def open_project(content: bytes, filename: str | None = None) -> Project:
@@ -66,14 +55,12 @@ def write(project: Project, form: str = "json") -> str:
             require_fitted(model, what=f"A file in {entry.title}")
         return entry.write(model)
     if form in PICTURE_FORMATS:
-        return PICTURE_FORMATS[form](draw(project.drawn(), default_highlights(model)))
+        return PICTURE_FORMATS[form].write(draw(project.drawn(), default_highlights(model)))
     choices = ", ".join(format_names())
     raise InputError(f"There is no format named '{form}' to write. Choose from {choices}.")
 
 
 def losses(model: Model, form: str) -> list[str]:
     """Sentences on what the model has and the format cannot hold."""
-    if form == "tikz":
-        return tikz_losses(model)
-    entry = written_formats().get(form)
+    entry = written_formats().get(form) or PICTURE_FORMATS.get(form)
     return entry.losses(model) if entry else []

@@ -9,11 +9,11 @@ import numpy as np
 from mbexplorer.api.graphs import roles_of
 from mbexplorer.api.models import load_model
 from mbexplorer.errors import InputError, LimitError
-from mbexplorer.estimation.borrowing.units import GrowingSamples
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
-from mbexplorer.estimation.findimb import Claim, find_imb, worksheet
-from mbexplorer.estimation.predictions import INTERVAL
-from mbexplorer.estimation.simulation import (
+from mbexplorer.estimation.findimb.borrowing.units import GrowingSamples
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.posterior import Claim, find_imb, worksheet
+from mbexplorer.estimation.findimb.predictions import INTERVAL
+from mbexplorer.estimation.findimb.simulation import (
     OBSERVATIONAL_SIZES,
     TRIAL_SIZES,
     check_simulation,
@@ -30,7 +30,7 @@ from mbexplorer.estimation.simulation import (
     true_claim,
     typical_units,
 )
-from mbexplorer.estimation.study import DIRICHLET_RANGE, PAPER_PRIORS, Priors, Study
+from mbexplorer.estimation.findimb.study import DIRICHLET_RANGE, PAPER_PRIORS, Priors, Study
 from mbexplorer.explain.provenance import simulation_note
 from mbexplorer.graph.boundaries import Boundaries, only_treatment
 from mbexplorer.graph.mixed import unknown_name

@@ -16,8 +16,8 @@ from mbexplorer.discovery.metrics import Summary, summarize
 from mbexplorer.discovery.trace import AnyRecording
 from mbexplorer.errors import InputError
 from mbexplorer.io.files import check_output, read_file, unpack, write_file
-from mbexplorer.io.logs import Log, read_log, read_plain, row_places, traces_of
 from mbexplorer.io.project import Json
+from mbexplorer.io.trace_logs import Log, read_log, read_plain, row_places, traces_of
 from mbexplorer.io.traces import TraceFile, read_traces, run_to_json, write_traces, write_traces_csv
 from mbexplorer.model.model import Model
 from mbexplorer.wording import located

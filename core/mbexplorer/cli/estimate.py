@@ -13,7 +13,7 @@ from mbexplorer.cli.adjust import read_arm
 from mbexplorer.cli.models import TreatmentsOption
 from mbexplorer.cli.output import JsonFlag, ModelArgument, print_json, print_table
 from mbexplorer.cli.tables import Texts, reads_tables, repeated
-from mbexplorer.explain import estimate as wording
+from mbexplorer.explain import estimate as sentences
 from mbexplorer.explain import estimate_checks
 from mbexplorer.explain.estimate_tables import estimate_json, lines_of
 
@@ -72,7 +72,12 @@ def estimate(
     checks = (f"{title}: {text}" for title, text in found.checks.items())
     hidden = estimate_checks.robustness_sentence(found), estimate_checks.e_value_sentence(found)
     assumed = "".join(f"\n- {each}" for each in found.assumptions)
-    for text in (wording.crude_sentence(found), *checks, *hidden, assumed and f"Assumed:{assumed}"):
+    for text in (
+        sentences.crude_sentence(found),
+        *checks,
+        *hidden,
+        assumed and f"Assumed:{assumed}",
+    ):
         if text:
             print(f"\n{text}")
 
@@ -80,18 +85,18 @@ def estimate(
 def _print_effect(found: EstimateReport, effect: EffectEstimate) -> None:
     unit = "" if effect.outcome is None else ", in percentage points"
     kind = "Effect" if found.valid else "Association"
-    print(f"\n{kind} of {wording.effect_label(found, effect)}{unit}")
-    lines = [(wording.line_label(e), e.estimate, e.interval) for e in lines_of(effect, found)]
+    print(f"\n{kind} of {sentences.effect_label(found, effect)}{unit}")
+    lines = [(sentences.line_label(e), e.estimate, e.interval) for e in lines_of(effect, found)]
     rows = (
         [
             label,
             *(
                 text.replace("−", "-")
-                for text in (wording.figure(effect, value), wording.span(effect, ends))
+                for text in (sentences.figure(effect, value), sentences.span(effect, ends))
             ),
         ]
         for label, value, ends in lines
     )
-    print_table(["Method", "Estimate", wording.interval_name(found)], rows)
-    if ratio := wording.ratio_sentence(found, effect):
+    print_table(["Method", "Estimate", sentences.interval_name(found)], rows)
+    if ratio := sentences.ratio_sentence(found, effect):
         print(ratio)

@@ -30,6 +30,7 @@ from mbexplorer.cli.output import (
     print_table,
     warn,
 )
+from mbexplorer.errors import InputError
 from mbexplorer.explain.boundaries import idle_clause
 from mbexplorer.model.model import Kind
 from mbexplorer.wording import listing, located, name_text, set_text
@@ -98,6 +99,10 @@ def convert(
     try:
         project = models.load_project(source)
     except ClassNotModelError as error:
+        if kind:
+            raise InputError(
+                f"{source}: A class of graphs has no numbers, so it has no kind. Leave out --kind."
+            ) from None
         text = write_class(class_in(error.found) if error.found else source, to)
     else:
         text = _converted(project, to, kind)

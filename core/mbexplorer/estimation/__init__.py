@@ -1,1 +1,1 @@
-"""Effects from tables: FindIMB, with a trial, and `estimate` in `observational`, with a graph."""
+"""Effects from tables: `findimb` needs a trial, and `observational` needs a graph."""

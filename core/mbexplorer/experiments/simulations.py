@@ -8,10 +8,10 @@ import numpy as np
 from mbexplorer.catalog.examples import load_example
 from mbexplorer.catalog.m_bias import with_alpha
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS, estimator_named
-from mbexplorer.estimation.estimators.one_set import OneSet
-from mbexplorer.estimation.simulation import holdout, simulate
-from mbexplorer.estimation.study import PAPER_PRIORS
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS, estimator_named
+from mbexplorer.estimation.findimb.estimators.one_set import OneSet
+from mbexplorer.estimation.findimb.simulation import holdout, simulate
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS
 from mbexplorer.experiments.jobs import Row, check_seeds
 from mbexplorer.graph.boundaries import Boundaries
 from mbexplorer.graph.mixed import Graph

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from mbexplorer.data.column_plan import Plan
 from mbexplorer.data.levels import FEW_LEVELS
-from mbexplorer.estimation.diagnostics import Diagnostics, SaferOmb
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.findings import Findings
-from mbexplorer.estimation.preparation import level_mismatch
-from mbexplorer.estimation.screening import CHANGED, TELLS
-from mbexplorer.estimation.study import Study
+from mbexplorer.estimation.findimb.diagnostics import Diagnostics, SaferOmb
+from mbexplorer.estimation.findimb.findings import Findings
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.preparation import level_mismatch
+from mbexplorer.estimation.findimb.screening import CHANGED, TELLS
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.wording import counted, listing, set_text
 
 # By normal theory, for an effect. A test computes both figures.

@@ -7,11 +7,11 @@ from math import floor, log10
 from typing import NamedTuple
 
 from mbexplorer.data.roles import is_control
-from mbexplorer.estimation.borrowing.grading import BIAS_SIZES
-from mbexplorer.estimation.diagnostics import ColumnSummary, LevelShare, arm_sizes
-from mbexplorer.estimation.effects import EstimatedEffect, EstimatedEffects, averages
-from mbexplorer.estimation.findings import Findings, binnings, leading_subgroups
-from mbexplorer.estimation.predictions import DIRECTIONS, check_desired
+from mbexplorer.estimation.findimb.borrowing.grading import BIAS_SIZES
+from mbexplorer.estimation.findimb.diagnostics import ColumnSummary, LevelShare, arm_sizes
+from mbexplorer.estimation.findimb.effects import EstimatedEffect, EstimatedEffects, averages
+from mbexplorer.estimation.findimb.findings import Findings, binnings, leading_subgroups
+from mbexplorer.estimation.findimb.predictions import DIRECTIONS, check_desired
 from mbexplorer.explain.cautions import PRICE
 from mbexplorer.wording import counted, listing, percent, set_text
 

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.data.spelling import cell_text, loose
-from mbexplorer.estimation.effects import EstimatedEffects
-from mbexplorer.estimation.estimators.estimator import Estimator
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.findings import Findings
-from mbexplorer.estimation.forecast import Forecast, complete_rows
-from mbexplorer.estimation.predictions import NO_BEST
-from mbexplorer.estimation.preparation import ROW
-from mbexplorer.estimation.study import Study
+from mbexplorer.estimation.findimb.effects import EstimatedEffects
+from mbexplorer.estimation.findimb.estimators.estimator import Estimator
+from mbexplorer.estimation.findimb.findings import Findings
+from mbexplorer.estimation.findimb.forecast import Forecast, complete_rows
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.predictions import NO_BEST
+from mbexplorer.estimation.findimb.preparation import ROW
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.explain.cautions import column_warnings, no_effects
 from mbexplorer.explain.findimb import Conclusion, TextTable, short, summary_text
 from mbexplorer.graph.boundaries import Members
-from mbexplorer.model.tables import Floats
 from mbexplorer.wording import counted, listing, percent, set_text
 
 Averages = Sequence[tuple[Estimator, Floats]]

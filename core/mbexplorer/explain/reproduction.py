@@ -9,11 +9,11 @@ from mbexplorer.data.binning import cut_text
 from mbexplorer.data.column_plan import ColumnPlan, Plan
 from mbexplorer.data.levels import MISSING
 from mbexplorer.data.spelling import loose
-from mbexplorer.estimation.effects import baseline
-from mbexplorer.estimation.findings import Findings, Origin
+from mbexplorer.estimation.findimb.effects import baseline
+from mbexplorer.estimation.findimb.findings import Findings, Origin
+from mbexplorer.estimation.findimb.predictions import INTERVAL
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS
 from mbexplorer.estimation.observational.records import TableEstimate
-from mbexplorer.estimation.predictions import INTERVAL
-from mbexplorer.estimation.study import PAPER_PRIORS
 
 # What the API calls a DataFrame, and the file that the command expects it in.
 FRAME_FILES = {

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.estimators import findimb, graded
-from mbexplorer.estimation.findimb import Posterior, find_imb
-from mbexplorer.estimation.simulation import (
+from mbexplorer.estimation.findimb.estimators import findimb, graded
+from mbexplorer.estimation.findimb.posterior import Posterior, find_imb
+from mbexplorer.estimation.findimb.simulation import (
     OBSERVATIONAL_SIZES,
     TRIAL_SIZES,
     check_simulation,
@@ -18,7 +19,7 @@ from mbexplorer.estimation.simulation import (
     simulate,
     true_claim,
 )
-from mbexplorer.estimation.study import PAPER_PRIORS
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS
 from mbexplorer.explain.predictions import claim_text
 from mbexplorer.lessons.question import (
     Answer,
@@ -29,7 +30,6 @@ from mbexplorer.lessons.question import (
     boundaries_of,
 )
 from mbexplorer.model.model import check_seed
-from mbexplorer.model.tables import Floats
 from mbexplorer.wording import counted, percent
 
 _MOST_HYPOTHESES = 5

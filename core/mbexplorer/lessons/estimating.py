@@ -8,7 +8,7 @@ from mbexplorer.data.dataset import Dataset
 from mbexplorer.errors import InputError
 from mbexplorer.estimation.observational.records import TableEstimate
 from mbexplorer.estimation.observational.strategy import Strategy, choose_strategy
-from mbexplorer.explain import estimate as wording
+from mbexplorer.explain import estimate as sentences
 from mbexplorer.explain import estimate_checks
 from mbexplorer.explain.effects import effect_text, why_no_numbers
 from mbexplorer.graph.boundaries import Members, only_treatment
@@ -79,7 +79,7 @@ class WhichWay(_Estimating):
 
     def judge(self, answer: Answer) -> Judgment:
         way = self._strategy(tuple(n for n in self.model.graph.varying if n not in self.without))
-        sentence = wording.way_sentence(TableEstimate(strategy=way, rows=0, mass=_MASS))
+        sentence = sentences.way_sentence(TableEstimate(strategy=way, rows=0, mass=_MASS))
         truth = _WAYS[way.method]
         return Judgment(answer == truth, truth, Feedback(sentence, strategy_highlights(way)))
 
@@ -118,7 +118,7 @@ class _OnRows(_Estimating):
         roles = model.treatments, str(model.outcome)
         found = estimate_effect(model.graph, data, *roles, None, {}, _MASS)
         if not found.effects:
-            raise InputError(wording.lead_sentence(found))
+            raise InputError(sentences.lead_sentence(found))
         return found
 
     @property
@@ -146,10 +146,10 @@ class AgainstCrude(_OnRows):
     def judge(self, answer: Answer) -> Judgment:
         found = self._found
         lead = found.effects[0]
-        crude, own = (wording.figure(lead, value) for value in (lead.crude, lead.estimate))
+        crude, own = (sentences.figure(lead, value) for value in (lead.crude, lead.estimate))
         truth = "Equal" if crude == own else "Above" if lead.estimate > lead.crude else "Below"
         unit = "" if lead.outcome is None else " points"
-        sentence = f"{wording.lead_sentence(found)} The crude difference is {crude}{unit}."
+        sentence = f"{sentences.lead_sentence(found)} The crude difference is {crude}{unit}."
         highlights = strategy_highlights(found.strategy)
         return Judgment(answer == truth, truth, Feedback(sentence, highlights))
 

@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError, LimitError
 from mbexplorer.graph.bitsets import closure
 from mbexplorer.graph.boundaries import Members
@@ -31,7 +32,7 @@ from mbexplorer.model.provenance import (
     causes_text,
     require_small_bias,
 )
-from mbexplorer.model.tables import Floats, conditional
+from mbexplorer.model.tables import conditional
 from mbexplorer.wording import listing
 
 Scale = Literal["difference", "ratio"]

@@ -12,7 +12,7 @@ import numpy as np
 
 from mbexplorer import limits
 from mbexplorer.data.column_plan import Role
-from mbexplorer.data.dataset import Dataset
+from mbexplorer.data.dataset import Dataset, Floats
 from mbexplorer.data.levels import FEW_LEVELS, MISSING
 from mbexplorer.data.roles import control_of
 from mbexplorer.data.spelling import as_number, meaning
@@ -23,7 +23,7 @@ from mbexplorer.model.linear.random_coefficients import with_stand_ins
 from mbexplorer.model.linear.solving import qr_triangle
 from mbexplorer.model.model import Kind, Model
 from mbexplorer.model.provenance import describe_obstacles, obstacles, with_rest_unfitted
-from mbexplorer.model.tables import Floats, Table, check_table_size, normalized
+from mbexplorer.model.tables import Table, check_table_size, normalized
 from mbexplorer.wording import counted, listing, name_text
 
 

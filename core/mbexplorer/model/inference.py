@@ -8,13 +8,14 @@ from string import ascii_letters
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.graph.bitsets import closure
 from mbexplorer.graph.formula import Formula, Product, Ratio, Sum, Term
 from mbexplorer.graph.mixed import Named, Variable, as_names
 from mbexplorer.model.model import Model
 from mbexplorer.model.provenance import UnfittedError, require_fitted
-from mbexplorer.model.tables import Floats, Table
+from mbexplorer.model.tables import Table
 
 Scope = tuple[Variable, ...]
 

@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.graph.bitsets import closure, members, neighbors
 from mbexplorer.graph.formula import Formula, Product, Ratio, Sum, Term
 from mbexplorer.graph.mixed import EdgeKey, Graph, Named, arrowhead_ends, as_names
@@ -33,7 +34,6 @@ from mbexplorer.model.linear.solving import (
 )
 from mbexplorer.model.model import Model
 from mbexplorer.model.sampling import sample
-from mbexplorer.model.tables import Floats
 
 # Cells of the matrices that are held at one time.
 _BATCH_CELLS = 4_000_000

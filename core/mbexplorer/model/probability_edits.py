@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError, LimitError
 from mbexplorer.graph.mixed import Variable, label
 from mbexplorer.model.model import Model
 from mbexplorer.model.tables import (
-    Floats,
     Table,
     check_probabilities,
     check_table_size,

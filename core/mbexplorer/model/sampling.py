@@ -9,7 +9,7 @@ import numpy as np
 
 from mbexplorer import limits, progress
 from mbexplorer.data.binning import bin_labels
-from mbexplorer.data.dataset import Codes, Dataset, check_data_size
+from mbexplorer.data.dataset import Codes, Dataset, Floats, check_data_size
 from mbexplorer.errors import InputError, LimitError
 from mbexplorer.graph.bitsets import closure, members
 from mbexplorer.graph.boundaries import Members, check_measured
@@ -18,7 +18,7 @@ from mbexplorer.model.inference import joint, selected_tables, selection_text
 from mbexplorer.model.linear.solving import Normal, solve
 from mbexplorer.model.model import Model, check_seed
 from mbexplorer.model.provenance import behind, require_fitted
-from mbexplorer.model.tables import Floats, Table, check_table_size
+from mbexplorer.model.tables import Table, check_table_size
 
 Streams = Mapping[Variable, np.random.Generator]
 

@@ -13,6 +13,7 @@ from math import floor, log10, prod
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.graph.mixed import (
     EdgeKey,
     Named,
@@ -28,7 +29,6 @@ from mbexplorer.model.edits import set_coefficients
 from mbexplorer.model.inference import joint, seen_joint
 from mbexplorer.model.linear_effects import effects_at, relevant_graph
 from mbexplorer.model.model import Model
-from mbexplorer.model.tables import Floats
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.graph.mixed import Named, as_names
 from mbexplorer.model.inference import NEGLIGIBLE_SHARE, joint, require_cases, unseen_share
 from mbexplorer.model.model import Model
 from mbexplorer.model.provenance import require_small_bias
-from mbexplorer.model.tables import Floats, conditional
+from mbexplorer.model.tables import conditional
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.graph.mixed import Variable, label
-
-Floats = NDArray[np.float64]
 
 # Files round their probabilities: three times 0.333 must pass.
 SUM_TOLERANCE = 0.0011

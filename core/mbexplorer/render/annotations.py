@@ -7,8 +7,8 @@ from operator import itemgetter
 
 import numpy as np
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.graph.mixed import EdgeKey
-from mbexplorer.model.tables import Floats
 from mbexplorer.render.edges import curves
 from mbexplorer.render.shapes import CHIP_HEIGHT, CORNER, Chip, EdgeLabel, EdgeShape, NodeShape
 from mbexplorer.render.styles import Style

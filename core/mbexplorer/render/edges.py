@@ -12,11 +12,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.graph.mixed import EdgeKey, Graph, Point
 from mbexplorer.render.labels import RADIUS, node_sizes
 from mbexplorer.render.shapes import EdgeShape, NodeShape
 
-Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from html import escape
 
 from mbexplorer.data.column_plan import Plan
-from mbexplorer.estimation.findings import Origin
+from mbexplorer.estimation.findimb.findings import Origin
 from mbexplorer.estimation.observational.records import TableEstimate
-from mbexplorer.explain import estimate as wording
+from mbexplorer.explain import estimate as sentences
 from mbexplorer.explain import estimate_checks
 from mbexplorer.explain import estimate_tables as tables
 from mbexplorer.explain.columns import plan_table
@@ -44,10 +44,10 @@ def write_report(found: TableEstimate, model: Model, inputs: EstimateInputs) -> 
         "estimate.html",
         title=f"{listing(strategy.treatments)} on {strategy.outcome}",
         is_effect=found.valid,
-        sentence=wording.lead_sentence(found),
+        sentence=sentences.lead_sentence(found),
         forest=estimate_forest(found),
         remarks=tables.remarks(found),
-        way=wording.way_sentence(found, with_formula=False),
+        way=sentences.way_sentence(found, with_formula=False),
         formula=formula,
         picture=_picture(found, model),
         checks=estimate_checks.checks(found),
@@ -130,10 +130,10 @@ def _advice(origin: Origin | None) -> str:
 
 def notebook_output(found: TableEstimate, model: Model) -> str:
     """Every style is for a class that begins with "imb-", so none reaches other cells."""
-    facts = {"Why": wording.way_sentence(found), **estimate_checks.checks(found)}
+    facts = {"Why": sentences.way_sentence(found), **estimate_checks.checks(found)}
     if sensitivity := tables.sensitivity_sentences(found):
         facts["If the graph is wrong"] = " ".join(sensitivity)
-    lead = f"<p><b>{escape(wording.lead_sentence(found))}</b></p>"
+    lead = f"<p><b>{escape(sentences.lead_sentence(found))}</b></p>"
     remarks = "".join(f"<p>{escape(remark)}</p>" for remark in tables.remarks(found))
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="max-width: 52rem">'

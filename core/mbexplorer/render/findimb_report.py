@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from mbexplorer.data.spelling import cell_text, loose
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.findings import Findings, leading_subgroups
-from mbexplorer.estimation.forecast import Forecast
-from mbexplorer.estimation.predictions import NO_BEST
+from mbexplorer.estimation.findimb.findings import Findings, leading_subgroups
+from mbexplorer.estimation.findimb.forecast import Forecast
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.predictions import NO_BEST
 from mbexplorer.explain.cautions import (
     PRICE,
     column_warnings,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import ceil, floor, isfinite, log10
 from typing import Any
 
-from mbexplorer.estimation.effects import EstimatedEffect, averages
-from mbexplorer.estimation.findings import Subgroup
+from mbexplorer.estimation.findimb.effects import EstimatedEffect, averages
+from mbexplorer.estimation.findimb.findings import Subgroup
 from mbexplorer.explain.findimb import (
     PLAIN,
     SUBGROUPS_CAPTION,

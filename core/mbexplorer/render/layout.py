@@ -7,9 +7,10 @@ from math import ceil, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.graph.bitsets import members, neighbors
 from mbexplorer.graph.mixed import Graph, Point
-from mbexplorer.render.edges import Floats, bent, edge_ends
+from mbexplorer.render.edges import bent, edge_ends
 from mbexplorer.render.labels import NODE_HEIGHT, RADIUS, node_size, node_sizes
 
 _GAP = 0.3

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
 from mbexplorer.render import styles
 
 

@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.estimators import findimb
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
-from mbexplorer.estimation.findimb import Claim, Terms
-from mbexplorer.estimation.predictions import INTERVAL
-from mbexplorer.estimation.simulation import (
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.estimators import findimb
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.posterior import Claim, Terms
+from mbexplorer.estimation.findimb.predictions import INTERVAL
+from mbexplorer.estimation.findimb.simulation import (
     OBSERVATIONAL_SIZES,
     TRIAL_SIZES,
 )
-from mbexplorer.estimation.study import PAPER_PRIORS, Priors, Study
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Priors, Study
 from mbexplorer.graph.boundaries import Boundaries
 from mbexplorer.model.model import Model
-from mbexplorer.model.tables import Floats
 from mbexplorer.render import styles
 from mbexplorer.render.offline import offline_page
 from mbexplorer.render.picture import Framing, Highlights, Picture

@@ -21,7 +21,7 @@ from mbexplorer_app.boundaries.adjustment_set import AdjustmentSet
 from mbexplorer_app.boundaries.cards import Option, Section
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View
-from mbexplorer_app.widgets.text import Html, notice, show, tag
+from mbexplorer_app.text import Html, notice, show, tag
 
 _MEANINGS: dict[ControlKind, str] = {
     "good": "It is part of a minimal addition that makes the set valid",

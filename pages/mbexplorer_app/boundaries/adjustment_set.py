@@ -35,8 +35,8 @@ from mbexplorer_app.boundaries import cards
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View, is_direct_offered
 from mbexplorer_app.state import cache
-from mbexplorer_app.state.settings import Choice
-from mbexplorer_app.widgets.text import Html, notice, show, tag
+from mbexplorer_app.text import Html, notice, show, tag
+from mbexplorer_app.widgets.settings import Choice
 
 _HINT = "Click a measured node to adjust for it, or to stop adjusting for it."
 

@@ -16,9 +16,9 @@ from mbexplorer.explain.formula import (
 from mbexplorer.graph.mixed import Named, as_names
 from mbexplorer.render.styles import Style
 from mbexplorer.wording import shown_names
+from mbexplorer_app import components
 from mbexplorer_app.boundaries.settings import BoundariesSettings
-from mbexplorer_app.widgets import components
-from mbexplorer_app.widgets.text import Html, notice, tag
+from mbexplorer_app.text import Html, notice, tag
 
 TERMS = {
     "OMB": "Observational Markov boundary",

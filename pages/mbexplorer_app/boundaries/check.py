@@ -20,7 +20,7 @@ from mbexplorer_app.boundaries.path_list import PathList
 from mbexplorer_app.boundaries.settings import FEW_PATHS, BoundariesSettings
 from mbexplorer_app.boundaries.view import View
 from mbexplorer_app.frame.navigation import open_tab
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
 
 
 def separation(view: View) -> None:

@@ -21,7 +21,7 @@ from mbexplorer_app.boundaries.adjustment_set import AdjustmentSet
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View
 from mbexplorer_app.state import cache
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
 
 _table2 = cache.shared("Computing exact effects…")(AdjustmentAnalysis.table2)
 

@@ -22,8 +22,8 @@ from mbexplorer.wording import in_reading_order
 from mbexplorer_app.frame.model_bar import ask_about_matrix
 from mbexplorer_app.state import editing
 from mbexplorer_app.state.workspace import TRIED, ShelfLabel, workspace
+from mbexplorer_app.text import notice
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ from mbexplorer.render.highlights import add_paths, telling_paths
 from mbexplorer.render.line_styles import effect_styles
 from mbexplorer.render.picture import Highlights
 from mbexplorer.wording import listing, name_text, number_text
+from mbexplorer_app import components
 from mbexplorer_app.boundaries import cards, direct
 from mbexplorer_app.boundaries.adjustment_set import (
     AdjustmentSet,
@@ -52,10 +53,9 @@ from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View
 from mbexplorer_app.frame import kinds
 from mbexplorer_app.state import cache
-from mbexplorer_app.state.settings import Choice
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components
-from mbexplorer_app.widgets.text import Html, notice, show, table, tag
+from mbexplorer_app.text import Html, notice, show, table, tag
+from mbexplorer_app.widgets.settings import Choice
 
 # Doing and seeing have the colors that they have in the comparison by strata.
 _ROWS = {

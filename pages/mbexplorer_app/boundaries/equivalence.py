@@ -23,8 +23,8 @@ from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View
 from mbexplorer_app.server import background
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
+from mbexplorer_app.text import show, table, tag
 from mbexplorer_app.widgets import figure
-from mbexplorer_app.widgets.text import show, table, tag
 
 _CHANGED = styles.Style("band", "differs from yours", styles.PURPLE)
 

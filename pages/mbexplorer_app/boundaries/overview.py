@@ -14,7 +14,7 @@ from mbexplorer_app.boundaries import cards, why
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets.text import Html, notice, show, tag
+from mbexplorer_app.text import Html, notice, show, tag
 
 
 def render(view: View) -> None:

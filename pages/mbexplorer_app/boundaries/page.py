@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from mbexplorer_app import components
 from mbexplorer_app.boundaries import editors
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View, ask_graph_options, is_quick
@@ -13,9 +14,9 @@ from mbexplorer_app.frame import catalog, script_run
 from mbexplorer_app.frame.model_bar import ModelBar, example_menu
 from mbexplorer_app.frame.navigation import switch_to
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components, controls, roles
+from mbexplorer_app.text import tag
+from mbexplorer_app.widgets import controls, roles
 from mbexplorer_app.widgets.node_clicks import PANELS
-from mbexplorer_app.widgets.text import tag
 
 # By module and function. They are imported on use, so that the first picture waits for one alone.
 VIEWS = {

@@ -12,7 +12,7 @@ from mbexplorer.render import styles
 from mbexplorer.render.highlights import add_paths, path_style
 from mbexplorer.render.picture import Highlights
 from mbexplorer_app.boundaries.settings import FEW_PATHS, MOST_PATHS, BoundariesSettings
-from mbexplorer_app.widgets.text import show, tag
+from mbexplorer_app.text import show, tag
 
 HEDGE = "The hedge"
 _ALL = "All paths listed"

@@ -25,14 +25,14 @@ from mbexplorer.explain.provenance import basis_note
 from mbexplorer.render import styles
 from mbexplorer.render.highlights import add_hedge
 from mbexplorer.wording import do_text, listing, name_text, shown_set
+from mbexplorer_app import components
 from mbexplorer_app.boundaries import cards
 from mbexplorer_app.boundaries.path_list import HEDGE, PathList
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View, progress_bar
 from mbexplorer_app.state import cache
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components
-from mbexplorer_app.widgets.text import Html, notice, show, table, tag
+from mbexplorer_app.text import Html, notice, show, table, tag
 
 _HINT = "Click a measured node to put it into the conditioning set, or to take it out."
 _MOST_STRATA = 64

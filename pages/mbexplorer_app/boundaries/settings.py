@@ -4,8 +4,8 @@ from mbexplorer import limits
 from mbexplorer.api.adjusting import Scale
 from mbexplorer.api.links import held_levels
 from mbexplorer.render.highlights import ALL
-from mbexplorer_app.state.settings import Choice, Number, Parsed, Switch
 from mbexplorer_app.widgets.node_clicks import ClickSettings
+from mbexplorer_app.widgets.settings import Choice, Number, Parsed, Switch
 
 FEW_PATHS, MOST_PATHS = 3, 48
 

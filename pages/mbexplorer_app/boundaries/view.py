@@ -26,9 +26,9 @@ from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.frame import kinds
 from mbexplorer_app.frame.model_bar import ModelBar
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.text import notice
 from mbexplorer_app.widgets import canvas, nearby
 from mbexplorer_app.widgets.node_clicks import PANELS
-from mbexplorer_app.widgets.text import notice
 
 _QUICK_NODES = 60
 

@@ -9,8 +9,8 @@ from mbexplorer.wording import in_reading_order
 from mbexplorer_app.boundaries import cards
 from mbexplorer_app.boundaries.settings import BoundariesSettings
 from mbexplorer_app.boundaries.view import View
+from mbexplorer_app.text import Html, breakable, notice, show, table, tag
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import Html, breakable, notice, show, table, tag
 
 _STYLES = {"OMB": styles.OMB, "IMB": styles.IMB, "CMB": styles.CMB}
 _MOST_CMB_COLUMNS = 6

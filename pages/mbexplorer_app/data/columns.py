@@ -11,13 +11,14 @@ from mbexplorer.graph.mixed import Graph
 from mbexplorer.model.model import Model
 from mbexplorer.render.picture import Highlights
 from mbexplorer.wording import counted, listing, name_text
+from mbexplorer_app import text
 from mbexplorer_app.data import stage
 from mbexplorer_app.frame.model_bar import ModelBar
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
 from mbexplorer_app.tables import uploads
 from mbexplorer_app.tables.shared import SharedTable, TableSettings
-from mbexplorer_app.widgets import controls, text, uploader
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
+from mbexplorer_app.widgets import controls, uploader
 
 _MOST_ASKED = 12
 # A graph of more nodes than this is hardly drawn by hand, so the user picks its columns.

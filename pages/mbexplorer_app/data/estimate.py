@@ -34,15 +34,16 @@ from mbexplorer.render.estimate_picture import strategy_highlights, with_hidden_
 from mbexplorer.render.estimate_plots import balance_plot, estimate_forest, overlap_plot
 from mbexplorer.render.hidden_cause import HiddenCausePlot
 from mbexplorer.render.report import STYLES, table_html
+from mbexplorer_app import components
 from mbexplorer_app.boundaries import cards
 from mbexplorer_app.data import stage, studies
 from mbexplorer_app.frame.model_bar import ModelBar
 from mbexplorer_app.state import cache
-from mbexplorer_app.state.settings import Choice, Choices, Settings, Switch
 from mbexplorer_app.tables import uploads
 from mbexplorer_app.tables.shared import SharedTable
-from mbexplorer_app.widgets import components, controls
-from mbexplorer_app.widgets.text import show, tag
+from mbexplorer_app.text import show, tag
+from mbexplorer_app.widgets import controls
+from mbexplorer_app.widgets.settings import Choice, Choices, Settings, Switch
 
 VIEWS = {
     "answer": "Answer",

@@ -14,7 +14,7 @@ from mbexplorer_app.frame.navigation import switch_to
 from mbexplorer_app.state import editing
 from mbexplorer_app.tables import shared, uploads
 from mbexplorer_app.tables.shared import SharedTable
-from mbexplorer_app.widgets.text import notice, show
+from mbexplorer_app.text import notice, show
 
 _PRIVACY = (
     "The names of the table's levels and the fitted numbers become part of the model, and stay out"

@@ -7,15 +7,16 @@ from mbexplorer.api.methods import LEARNERS, TABLE_TEST, TESTS
 from mbexplorer.explain.learning import ASSUMPTIONS, comparison_sentence
 from mbexplorer.graph.mixed import Edge
 from mbexplorer.wording import counted, in_reading_order
+from mbexplorer_app import text
 from mbexplorer_app.data.select import RESAMPLES, open_trace
 from mbexplorer_app.frame.model_bar import ModelBar
-from mbexplorer_app.state.settings import Choice, Settings
 from mbexplorer_app.tables import uploads
 from mbexplorer_app.tables.shared import SharedTable, TableSettings
+from mbexplorer_app.text import notice, show, tag
 from mbexplorer_app.traces import own_table, run_controls
 from mbexplorer_app.traces.runs import Subject
-from mbexplorer_app.widgets import controls, settling, text
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.widgets import controls, settling
+from mbexplorer_app.widgets.settings import Choice, Settings
 
 _HIDDEN_CAUSES = {"pag": "allow hidden causes", "cpdag": "no hidden causes"}
 _ALPHAS = (0.001, 0.01, 0.05, 0.1)

@@ -8,11 +8,11 @@ from mbexplorer.explain.provenance import simulation_note
 from mbexplorer.wording import counted
 from mbexplorer_app.data import columns
 from mbexplorer_app.frame.model_bar import ModelBar
-from mbexplorer_app.state.settings import Choice, Settings
 from mbexplorer_app.tables import shared
 from mbexplorer_app.tables.shared import SharedTable, TableSettings
+from mbexplorer_app.text import show
 from mbexplorer_app.widgets import controls, roles
-from mbexplorer_app.widgets.text import show
+from mbexplorer_app.widgets.settings import Choice, Settings
 
 # Each tab is the module of its name, whose `render` takes the table and the bar. The first opens.
 TABS = {

@@ -9,17 +9,18 @@ from mbexplorer.api.selecting import SelectedBoundary, Selection, select_in
 from mbexplorer.explain.select import NOT_CAUSES, stability_rows, stand_in_sentences
 from mbexplorer.render import styles
 from mbexplorer.wording import counted, shown_set
+from mbexplorer_app import text
 from mbexplorer_app.frame.model_bar import ModelBar
-from mbexplorer_app.frame.navigation import open_tab, switch_to
-from mbexplorer_app.state.settings import Choice, Settings
+from mbexplorer_app.frame.navigation import switch_to
 from mbexplorer_app.state.workspace import workspace
 from mbexplorer_app.tables import uploads
 from mbexplorer_app.tables.shared import SharedTable, TableSettings
+from mbexplorer_app.text import notice, show, tag
 from mbexplorer_app.traces import own_table, run_controls
 from mbexplorer_app.traces.runs import Subject
 from mbexplorer_app.traces.settings import TraceSettings
-from mbexplorer_app.widgets import controls, text
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.widgets import controls
+from mbexplorer_app.widgets.settings import Choice, Settings
 
 RESAMPLES = (0, 20, 50, 200)
 
@@ -27,17 +28,6 @@ RESAMPLES = (0, 20, 50, 200)
 # The target and a table's test are those of Traces, which can open the run. Links store this key.
 class SelectSettings(Settings, page="traces"):
     resamples = Choice[int]({count: str(count or "None") for count in RESAMPLES})
-
-
-def follow_old_link() -> None:
-    """Select was a view of the Traces page, and stored work may still ask for it there."""
-    old = TraceSettings.read()
-    if old.stored.get(TraceSettings.view.key) == "select":
-        TraceSettings.view.clear()
-        TableSettings.origin.store("upload" if old.test == "table" else "sampled")
-        TableSettings.rows.store(old.rows)
-        TableSettings.seed.store(old.seed)
-        open_tab("select")
 
 
 def render(table: SharedTable, _: ModelBar) -> None:

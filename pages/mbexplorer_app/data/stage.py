@@ -9,11 +9,12 @@ import streamlit as st
 from mbexplorer.errors import InputError
 from mbexplorer.model.model import Model
 from mbexplorer.render.picture import Highlights
+from mbexplorer_app import components
 from mbexplorer_app.frame.model_bar import ModelBar
 from mbexplorer_app.server.background import Halted
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import canvas, components, nearby
-from mbexplorer_app.widgets.text import notice
+from mbexplorer_app.text import notice
+from mbexplorer_app.widgets import canvas, nearby
 
 
 class Draw(Protocol):

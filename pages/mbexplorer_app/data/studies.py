@@ -14,7 +14,7 @@ from mbexplorer.render.repeating import studies_figure, way_marks
 from mbexplorer_app.data import stage
 from mbexplorer_app.frame.navigation import type_scale
 from mbexplorer_app.tables.shared import SharedTable
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
 
 
 def render(table: SharedTable, draw: stage.Draw, question: EstimateQuestion) -> None:

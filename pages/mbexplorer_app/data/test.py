@@ -5,14 +5,14 @@ import streamlit as st
 from mbexplorer.api.implications import implied_in
 from mbexplorer.api.methods import DEFAULT_ALPHA, TABLE_TEST, TESTS
 from mbexplorer.explain.implications import conclusion
+from mbexplorer_app import components
 from mbexplorer_app.boundaries import cards, check
 from mbexplorer_app.data import stage
 from mbexplorer_app.frame.model_bar import ModelBar
-from mbexplorer_app.state.settings import Choice, Settings
 from mbexplorer_app.tables import uploads
 from mbexplorer_app.tables.shared import SharedTable
-from mbexplorer_app.widgets import components
-from mbexplorer_app.widgets.text import notice, show
+from mbexplorer_app.text import notice, show
+from mbexplorer_app.widgets.settings import Choice, Settings
 
 
 # Stored work has α under the page that the test used to be on, so the keys are given in full.

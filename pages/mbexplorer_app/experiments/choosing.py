@@ -22,8 +22,8 @@ from mbexplorer.model.model import Model
 from mbexplorer_app.experiments.settings import OWN_MODEL, ExperimentSettings
 from mbexplorer_app.state import cache
 from mbexplorer_app.state.browser_storage import kept, tab_memory
-from mbexplorer_app.state.settings import Number, Switch
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
+from mbexplorer_app.widgets.settings import Number, Switch
 
 _OWN_FILE = "your-model.json"
 _FILES = {OWN_MODEL: _OWN_FILE}

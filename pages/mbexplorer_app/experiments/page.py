@@ -11,6 +11,7 @@ from mbexplorer.experiments.league import League
 from mbexplorer.experiments.plots import CONFIG, plot
 from mbexplorer.experiments.results import MEASURES, Results
 from mbexplorer.experiments.sweeps import ORACLE, TABLE_SIZES, Sweep
+from mbexplorer_app import components, text
 from mbexplorer_app.experiments import choosing
 from mbexplorer_app.experiments.choosing import bring_in, own_model
 from mbexplorer_app.experiments.rerunning import Rerun
@@ -19,7 +20,6 @@ from mbexplorer_app.frame import navigation
 from mbexplorer_app.frame.model_bar import ModelBar
 from mbexplorer_app.frame.navigation import switch_to
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components, text
 
 
 def render() -> None:

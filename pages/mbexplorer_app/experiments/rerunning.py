@@ -18,7 +18,7 @@ from mbexplorer.workers import Job
 from mbexplorer_app.server import background
 from mbexplorer_app.state import browser_storage
 from mbexplorer_app.state.browser_storage import kept, tab_memory
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
 
 _REMEMBERED_RUNS = 10_000
 _KEPT = "finished-runs"

@@ -7,7 +7,7 @@ from mbexplorer.experiments import league
 from mbexplorer.experiments.explain import TEST_TITLES, algorithm_title
 from mbexplorer.experiments.results import MEASURES
 from mbexplorer.experiments.sweeps import ORACLE, PAPER_ALGORITHMS, TABLE_SIZES
-from mbexplorer_app.state.settings import Choice, Choices, Number, Settings, Switch
+from mbexplorer_app.widgets.settings import Choice, Choices, Number, Settings, Switch
 
 OWN_MODEL = "your model"
 _EXPERIMENTS = {

@@ -45,11 +45,12 @@ from mbexplorer.render.findimb_report import forecast_html, posterior_html
 from mbexplorer.render.forest import bias_stops, methods_forest, subgroups_forest
 from mbexplorer.render.report import STYLES, forest_html, table_html
 from mbexplorer.wording import listing, shown_set
+from mbexplorer_app import components
 from mbexplorer_app.server import background
 from mbexplorer_app.state import cache
 from mbexplorer_app.tables import uploads
-from mbexplorer_app.widgets import components, controls
-from mbexplorer_app.widgets.text import notice, show
+from mbexplorer_app.text import notice, show
+from mbexplorer_app.widgets import controls
 
 T = TypeVar("T")
 _LEVEL = "imb-desired"

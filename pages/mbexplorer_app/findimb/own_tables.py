@@ -15,8 +15,8 @@ from mbexplorer_app.findimb.settings import OWN_PRIORS, ask_priors
 from mbexplorer_app.state import cache
 from mbexplorer_app.tables import shared, uploads
 from mbexplorer_app.tables.column_table import ColumnTable
+from mbexplorer_app.text import notice, show, tag
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice, show, tag
 
 _PAIR = {"imb-observational": "Observational table", "imb-trial": "Trial table"}
 _SINGLE = {"imb-both": "Table with both kinds of row"}

@@ -12,7 +12,7 @@ from mbexplorer.api.simulation import (
     Priors,
 )
 from mbexplorer.render.sliders import START_OBSERVED, START_TRIAL
-from mbexplorer_app.state.settings import Choice, Number, Parsed, Seed, Settings
+from mbexplorer_app.widgets.settings import Choice, Number, Parsed, Seed, Settings
 
 _VIEWS = ("graph", "estimates", "curves", "map", "methods", "sum")
 _OMB_RULES = {"commit": "Commit to one (Eq. 7)", "average": "Average over all (Eq. 6)"}

@@ -34,14 +34,15 @@ from mbexplorer.render.sliders import (
     sliders_picture,
     with_grids,
 )
+from mbexplorer_app import components, text
 from mbexplorer_app.findimb.settings import SIMULATED_PRIORS, FindIMBSettings, ask_priors
 from mbexplorer_app.frame import kinds
 from mbexplorer_app.frame.model_bar import ModelBar
 from mbexplorer_app.server import downloads
 from mbexplorer_app.state import cache
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components, controls, nearby, roles, text
-from mbexplorer_app.widgets.text import notice
+from mbexplorer_app.text import notice
+from mbexplorer_app.widgets import controls, nearby, roles
 
 _REPORTED = ("observed", "trial", "view", "estimator", "opened")
 

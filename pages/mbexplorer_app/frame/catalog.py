@@ -9,7 +9,7 @@ from mbexplorer.catalog.library import LibraryEntry, library, missing_library, s
 from mbexplorer.errors import InputError
 from mbexplorer_app.frame.navigation import HOME, switch_to
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
 
 GALLERY_TITLE = "Browse the gallery…"
 GALLERY_OPEN = "gallery-open"

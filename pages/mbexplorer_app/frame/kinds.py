@@ -8,8 +8,8 @@ import streamlit as st
 from mbexplorer.model.model import Kind, NeedsLevelsError
 from mbexplorer_app.state import editing
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.text import notice
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice
 
 _TITLES: dict[Kind, str] = {"categorical": "Categorical", "linear": "Linear"}
 

@@ -19,11 +19,12 @@ from mbexplorer.catalog.examples import all_descriptions, descriptions
 from mbexplorer.errors import InputError
 from mbexplorer.render.highlights import default_highlights
 from mbexplorer.render.picture import Picture, draw
+from mbexplorer_app import components
 from mbexplorer_app.frame import catalog, opened_class, sharing
 from mbexplorer_app.server.background import Halted
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
-from mbexplorer_app.widgets import components, controls, uploader
-from mbexplorer_app.widgets.text import notice
+from mbexplorer_app.text import notice
+from mbexplorer_app.widgets import controls, uploader
 
 _KEPT = "The current model is unchanged."
 _MATRIX = "unanswered-matrix"

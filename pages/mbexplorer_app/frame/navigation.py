@@ -19,8 +19,8 @@ from mbexplorer_app.server import addresses
 from mbexplorer_app.server.background import Halted
 from mbexplorer_app.state.browser_storage import kept, tab_memory
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.text import notice
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice
 
 # The address of each page is the name of its file.
 TITLES = {

@@ -15,7 +15,7 @@ from mbexplorer.model.model import Model
 from mbexplorer_app.state import cache
 from mbexplorer_app.state.browser_storage import kept, tab_memory
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
 
 if TYPE_CHECKING:
     from mbexplorer.api.classes import EquivalenceClass

@@ -10,12 +10,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mbexplorer.wording import counted
+from mbexplorer_app import components
 from mbexplorer_app.server import sessions
 from mbexplorer_app.state import browser_storage
 from mbexplorer_app.state.browser_storage import storage
 from mbexplorer_app.state.workspace import Notice, workspace
-from mbexplorer_app.widgets import canvas, components, controls, nearby, uploader
-from mbexplorer_app.widgets.text import notice
+from mbexplorer_app.text import notice
+from mbexplorer_app.widgets import canvas, controls, nearby, uploader
 
 # Python runs one thread at a time anyway, and brief runs end sooner if they do not interleave.
 _turn = Lock()

@@ -7,20 +7,21 @@ from urllib.parse import urlencode, urlsplit
 import streamlit as st
 
 from mbexplorer.api.links import LINK_FRAGMENT, pack_link
-from mbexplorer.api.projects import PICTURE_FORMATS, Project, losses, write, written_formats
+from mbexplorer.api.projects import Project, losses, write, written_formats
 from mbexplorer.errors import InputError
 from mbexplorer.model.model import Model, fingerprint
 from mbexplorer.render.picture import Picture
+from mbexplorer.render.picture_formats import PICTURE_FORMATS
 from mbexplorer.render.qr import LONGEST_LINK, qr_image
 from mbexplorer.render.svg import write_svg
+from mbexplorer_app import components
 from mbexplorer_app.server import addresses
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components, controls
-from mbexplorer_app.widgets.text import notice, show, tag
+from mbexplorer_app.text import notice, show, tag
+from mbexplorer_app.widgets import controls
 
 # Chromium opens longer links, but mail and chat programs cut them well before this.
 _LONGEST_LINK = 500_000
-_PICTURES = {"svg": ("SVG", "svg"), "tikz": ("TikZ", "tex"), "html": ("HTML", "html")}
 
 
 def menu(
@@ -46,9 +47,7 @@ def menu(
                 _project(stem, project)
                 if offer:
                     offer()
-                _picture(stem, picture())
-                for remark in losses(project.model, "tikz"):
-                    notice(f"For TikZ: {remark}")
+                _picture(stem, picture(), project.model)
                 _other_formats(stem, project)
 
 
@@ -93,16 +92,16 @@ def _project(stem: str, project: Project) -> None:
     )
 
 
-def _picture(stem: str, picture: Picture) -> None:
+def _picture(stem: str, picture: Picture, model: Model) -> None:
     st.markdown("**The picture**, with its highlights and legend")
-    png, *others = st.columns(1 + len(_PICTURES), gap="xsmall")
+    png, *others = st.columns(1 + len(PICTURE_FORMATS), gap="xsmall")
     with png:
         components.mount("png-button", {"svg": write_svg(picture), "filename": f"{stem}.png"})
-    for column, (form, (title, extension)) in zip(others, _PICTURES.items(), strict=True):
-        text = partial(PICTURE_FORMATS[form], picture)
-        column.download_button(
-            title, text, f"{stem}.{extension}", on_click="ignore", width="stretch"
-        )
+    for column, form in zip(others, PICTURE_FORMATS.values(), strict=True):
+        text, filename = partial(form.write, picture), f"{stem}.{form.extension}"
+        column.download_button(form.title, text, filename, on_click="ignore", width="stretch")
+        for remark in form.losses(model):
+            notice(f"For {form.title}: {remark}")
 
 
 def _other_formats(stem: str, project: Project) -> None:

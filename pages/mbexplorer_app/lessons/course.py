@@ -18,8 +18,8 @@ from mbexplorer.lessons.practice import MIXED, TOPICS, practice_step
 from mbexplorer_app.lessons import own
 from mbexplorer_app.lessons.own import LessonSettings
 from mbexplorer_app.state.browser_storage import kept, tab_memory
+from mbexplorer_app.text import notice
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice
 
 PRACTICE = "practice"
 # What "homework" may be in the address. A link that is handed out has the first.

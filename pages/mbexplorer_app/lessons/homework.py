@@ -31,8 +31,8 @@ from mbexplorer_app.lessons.own import LessonSettings
 from mbexplorer_app.server import background, sessions
 from mbexplorer_app.state import browser_storage
 from mbexplorer_app.state.browser_storage import kept, tab_memory
+from mbexplorer_app.text import notice, show, table, tag
 from mbexplorer_app.widgets import controls, uploader
-from mbexplorer_app.widgets.text import notice, show, table, tag
 
 _VIEWS = {HAND_OUT: "Hand out", HAND_IN: "Hand in", MARK: "Mark"}
 _NAME = "name"

@@ -18,8 +18,8 @@ from mbexplorer.lessons.homework import OWN
 from mbexplorer.lessons.lesson import Lesson, read_lesson
 from mbexplorer_app.server import background
 from mbexplorer_app.state.browser_storage import kept, tab_memory
-from mbexplorer_app.state.settings import Parsed, Settings
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
+from mbexplorer_app.widgets.settings import Parsed, Settings
 
 _PREFIX, _WHICH, _LAST_WANTED = "lesson/", "which", "own-lesson-wanted"
 _KEPT_LESSONS = 10

@@ -12,6 +12,7 @@ from mbexplorer.lessons.homework import OWN, question_digest
 from mbexplorer.lessons.lesson import LessonStep, glossary, with_terms
 from mbexplorer.lessons.question import Feedback, Judgment, PageView, Question, toggled
 from mbexplorer.render import styles
+from mbexplorer_app import components
 from mbexplorer_app.frame.model_bar import ModelBar
 from mbexplorer_app.frame.navigation import switch_to
 from mbexplorer_app.lessons import course, homework, own
@@ -19,8 +20,8 @@ from mbexplorer_app.lessons.answers import Slot, first_answers, practice_scores,
 from mbexplorer_app.lessons.course import HAND_IN, Place, go, open_own
 from mbexplorer_app.lessons.own import LessonSettings
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
-from mbexplorer_app.widgets import components, uploader
-from mbexplorer_app.widgets.text import Html, notice, show, tag
+from mbexplorer_app.text import Html, notice, show, tag
+from mbexplorer_app.widgets import uploader
 
 
 def render() -> None:

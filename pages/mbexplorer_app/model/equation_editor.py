@@ -15,8 +15,8 @@ from mbexplorer.model.model import Model
 from mbexplorer.wording import counted, number_text
 from mbexplorer_app.state import editing
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.text import notice, show, table, tag
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice, show, table, tag
 
 _REFUSAL = "equation-refusal"
 _WIDTH = 170

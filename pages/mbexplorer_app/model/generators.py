@@ -9,11 +9,12 @@ from mbexplorer.api.projects import Project
 from mbexplorer.api.sampling import check_sample, sample_download
 from mbexplorer.errors import InputError
 from mbexplorer.model.model import MAX_SEED, MAX_STRENGTH, Model
+from mbexplorer_app import text
 from mbexplorer_app.model.settings import ModelSettings
 from mbexplorer_app.server import downloads
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
-from mbexplorer_app.widgets import controls, text
-from mbexplorer_app.widgets.text import notice
+from mbexplorer_app.text import notice
+from mbexplorer_app.widgets import controls
 
 _STREAMED_CELLS = 500_000
 

@@ -18,7 +18,7 @@ from mbexplorer.render import styles
 from mbexplorer.wording import do_text, listing
 from mbexplorer_app.model.settings import ModelSettings
 from mbexplorer_app.state import cache
-from mbexplorer_app.widgets.text import Html, breakable, notice, show, table, tag
+from mbexplorer_app.text import Html, breakable, notice, show, table, tag
 
 _PAGE = 12
 

@@ -10,8 +10,8 @@ from mbexplorer_app.frame.navigation import open_tab
 from mbexplorer_app.model import equation_editor, generators, marginals, table_editor
 from mbexplorer_app.model.settings import ModelSettings
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.text import notice
 from mbexplorer_app.widgets import roles
-from mbexplorer_app.widgets.text import notice
 
 # For each kind of model: its menu of random numbers, its editor, and what its numbers imply.
 _PARTS = {

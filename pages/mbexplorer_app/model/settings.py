@@ -2,7 +2,7 @@
 
 from mbexplorer import limits
 from mbexplorer.graph.mixed import menu_name
-from mbexplorer_app.state.settings import Choice, Number, Seed, Settings
+from mbexplorer_app.widgets.settings import Choice, Number, Seed, Settings
 
 
 # The released keys have three prefixes, so each is given in full.

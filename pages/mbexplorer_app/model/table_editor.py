@@ -23,8 +23,8 @@ from mbexplorer.wording import counted
 from mbexplorer_app.frame import navigation
 from mbexplorer_app.state import editing
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.text import notice, show
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice, show
 
 _MOST_CELLS_SHOWN = 300_000
 

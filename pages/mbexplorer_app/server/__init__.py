@@ -1,1 +1,1 @@
-"""The server's side: its start, its routes, the life of sessions, and the pool of workers."""
+"""The server's side: its routes, the life of sessions, and the pool of workers."""

@@ -13,7 +13,7 @@ from mbexplorer import limits, progress
 from mbexplorer.workers import Job, Pool, WorkStopped, return_memory, worker_count
 from mbexplorer_app.server import sessions
 from mbexplorer_app.state import browser_storage, cache
-from mbexplorer_app.widgets.text import notice
+from mbexplorer_app.text import notice
 
 T = TypeVar("T")
 

@@ -18,8 +18,8 @@ from mbexplorer.api.editing import edited
 from mbexplorer.errors import InputError
 from mbexplorer.model.model import Model
 from mbexplorer.render.picture import Picture
+from mbexplorer_app import components
 from mbexplorer_app.server.addresses import address
-from mbexplorer_app.widgets import components
 
 # Previews run on the server's event loop, where every page waits for them.
 _MOST_EDITS, _MOST_BYTES = 8, 8000

@@ -22,8 +22,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from mbexplorer import limits
 from mbexplorer.errors import LimitError
 from mbexplorer.workers import MEMORY_VARIABLE, return_memory
+from mbexplorer_app import components
 from mbexplorer_app.server.addresses import address
-from mbexplorer_app.widgets import components
 
 _ROUND_SECONDS = 5
 _ARRIVING = "arriving"

@@ -1,1 +1,1 @@
-"""A user's model, history and settings, their copy in the browser, and the cache of results."""
+"""A user's model and history, their copy in the browser, and the cache of results."""

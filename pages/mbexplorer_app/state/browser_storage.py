@@ -15,8 +15,8 @@ from mbexplorer.api.links import digest, pack, unpack
 from mbexplorer.api.projects import Project
 from mbexplorer.errors import InputError
 from mbexplorer.wording import counted, listing
+from mbexplorer_app import components
 from mbexplorer_app.state.workspace import OWN_LESSON, ShelfLabel, Snapshot, Workspace, workspace
-from mbexplorer_app.widgets import components
 
 Json = dict[str, Any]
 

@@ -11,8 +11,9 @@ import pandas as pd
 from mbexplorer.api.planning import GAPS, ROLES, Edits, Gaps, PlannedTable, Role, TablePlanner
 from mbexplorer.api.tables import UploadedTable
 from mbexplorer.api.tables import renamed as with_names
+from mbexplorer_app import components
 from mbexplorer_app.state import cache
-from mbexplorer_app.widgets import components, controls
+from mbexplorer_app.widgets import controls
 
 
 class ColumnTable:

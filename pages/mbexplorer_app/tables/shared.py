@@ -20,12 +20,12 @@ from mbexplorer.model.model import Model, fingerprint
 from mbexplorer.wording import counted, listing, name_text
 from mbexplorer_app.server import background
 from mbexplorer_app.state import cache
-from mbexplorer_app.state.settings import Choice, Number, Seed, Settings
 from mbexplorer_app.state.workspace import workspace
 from mbexplorer_app.tables import uploads
 from mbexplorer_app.tables.column_table import ColumnTable
+from mbexplorer_app.text import show
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import show
+from mbexplorer_app.widgets.settings import Choice, Number, Seed, Settings
 
 T = TypeVar("T")
 Origin = Literal["sampled", "example", "upload"]

@@ -15,8 +15,8 @@ from mbexplorer.wording import counted
 from mbexplorer_app.server import sessions
 from mbexplorer_app.state import browser_storage
 from mbexplorer_app.state.cache import forget_remembered
+from mbexplorer_app.text import notice, show, tag
 from mbexplorer_app.widgets import controls, uploader
-from mbexplorer_app.widgets.text import notice, show, tag
 
 _NOTES_SHOWN = 2
 _KEPT = "The table is unchanged."

@@ -19,8 +19,8 @@ from mbexplorer.explain.traces import (
 )
 from mbexplorer.render.player import colored
 from mbexplorer.wording import counted, shown_set
+from mbexplorer_app import components
 from mbexplorer_app.traces.runs import RunRequest, RunSettings, Subject
-from mbexplorer_app.widgets import components
 
 
 def show(subject: Subject, settings: RunSettings) -> None:

@@ -15,11 +15,11 @@ from mbexplorer.wording import counted
 from mbexplorer_app.server import background
 from mbexplorer_app.state.browser_storage import kept, tab_memory
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
+from mbexplorer_app.text import show, tag
 from mbexplorer_app.traces import player
 from mbexplorer_app.traces.run_controls import ask_algorithm
 from mbexplorer_app.traces.runs import Run, RunSettings, Subject, run_of
 from mbexplorer_app.traces.settings import TraceSettings
-from mbexplorer_app.widgets.text import show, tag
 
 # The search is seeded, so after a reload the question alone brings back its counterexample.
 _ASKED = "check"

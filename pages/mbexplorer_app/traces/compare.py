@@ -26,6 +26,7 @@ from mbexplorer.model.model import MAX_SEED
 from mbexplorer.render.picture import Picture
 from mbexplorer.render.player import parting_position
 from mbexplorer.wording import counted
+from mbexplorer_app import components
 from mbexplorer_app.state import cache
 from mbexplorer_app.traces import player
 from mbexplorer_app.traces.player import picture_at, unless_held
@@ -39,7 +40,6 @@ from mbexplorer_app.traces.settings import (
     OtherRunSettings,
     TraceSettings,
 )
-from mbexplorer_app.widgets import components
 
 
 def show(first: Run, settings: RunSettings, row: DeltaGenerator) -> Callable[[], Picture]:

@@ -14,10 +14,10 @@ from mbexplorer_app.frame.navigation import open_tab
 from mbexplorer_app.state import cache
 from mbexplorer_app.tables import shared, uploads
 from mbexplorer_app.tables.shared import SharedTable
+from mbexplorer_app.text import notice
 from mbexplorer_app.traces.runs import Subject
 from mbexplorer_app.traces.settings import TraceSettings
 from mbexplorer_app.widgets import controls
-from mbexplorer_app.widgets.text import notice
 
 IS_CHECKED = "traces-is-checked"
 

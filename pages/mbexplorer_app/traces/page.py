@@ -5,9 +5,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mbexplorer.api.methods import CALIBRATED, LEARNERS
 from mbexplorer.explain.traces import wrong_test_hint
-from mbexplorer_app.data.select import follow_old_link
+from mbexplorer_app import components, text
 from mbexplorer_app.frame.model_bar import ModelBar
+from mbexplorer_app.frame.navigation import open_tab
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.tables.shared import TableSettings
+from mbexplorer_app.text import notice, show
 from mbexplorer_app.traces import (
     all_targets,
     check,
@@ -19,12 +22,10 @@ from mbexplorer_app.traces import (
 )
 from mbexplorer_app.traces.runs import Run, Subject, run_of
 from mbexplorer_app.traces.settings import VIEWS, TraceSettings
-from mbexplorer_app.widgets import components, text
-from mbexplorer_app.widgets.text import notice, show
 
 
 def render() -> None:
-    follow_old_link()
+    _follow_old_link()
     opened = saved.opened()
     sent = player.receive(TraceSettings) | components.news("targets")
     if sent.get("calibrate"):
@@ -97,3 +98,14 @@ def _live(
                 show(hint)
         bar.picture = player.show(run, can_compare=True)
     return run
+
+
+def _follow_old_link() -> None:
+    """Select was a view of the Traces page, and stored work may still ask for it there."""
+    old = TraceSettings.read()
+    if old.stored.get(TraceSettings.view.key) == "select":
+        TraceSettings.view.clear()
+        TableSettings.origin.store("upload" if old.test == "table" else "sampled")
+        TableSettings.rows.store(old.rows)
+        TableSettings.seed.store(old.seed)
+        open_tab("select")

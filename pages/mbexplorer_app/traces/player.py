@@ -18,12 +18,13 @@ from mbexplorer.model.model import Model
 from mbexplorer.render.graph_player import playback_of
 from mbexplorer.render.picture import WHOLE, Framing, Picture
 from mbexplorer.render.player import STYLES, Json, Playback, write_player
+from mbexplorer_app import components
 from mbexplorer_app.server import downloads
 from mbexplorer_app.state import cache
 from mbexplorer_app.state.workspace import workspace
 from mbexplorer_app.traces.runs import Run, RunRequest, RunSettings, Subject, run_of
 from mbexplorer_app.traces.settings import EmbeddedSettings, TraceSettings
-from mbexplorer_app.widgets import components, nearby
+from mbexplorer_app.widgets import nearby
 
 Memory = type[TraceSettings] | type[EmbeddedSettings]
 

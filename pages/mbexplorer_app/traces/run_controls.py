@@ -18,12 +18,12 @@ from mbexplorer.api.methods import (
 )
 from mbexplorer.api.trace_jobs import TraceChoices
 from mbexplorer_app.state import cache
-from mbexplorer_app.state.settings import Choice, Choices, Number
 from mbexplorer_app.state.workspace import workspace
 from mbexplorer_app.tables import shared
 from mbexplorer_app.traces.runs import RunSettings, Subject
 from mbexplorer_app.traces.settings import ALPHAS, TraceSettings
 from mbexplorer_app.widgets import controls
+from mbexplorer_app.widgets.settings import Choice, Choices, Number
 
 
 def ask(subject: Subject, *, with_target: bool = True) -> RunSettings:

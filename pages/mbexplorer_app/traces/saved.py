@@ -27,11 +27,11 @@ from mbexplorer.wording import counted
 from mbexplorer_app.state import cache
 from mbexplorer_app.state.browser_storage import kept, note_upload, tab_memory
 from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.text import notice, show, tag
 from mbexplorer_app.traces import player
 from mbexplorer_app.traces.runs import Run, Subject
 from mbexplorer_app.traces.settings import TraceSettings
 from mbexplorer_app.widgets import controls, uploader
-from mbexplorer_app.widgets.text import notice, show, tag
 
 _OPENED, _MENU = "traces-opened", "trace-menu"
 _KEPT, _MOST_KEPT_CHARACTERS = "opened-trace", 1_000_000

@@ -18,7 +18,7 @@ from mbexplorer.api.methods import (
 from mbexplorer.api.trace_jobs import Override, TraceChoices
 from mbexplorer.graph.mixed import pair
 from mbexplorer.model.model import MAX_SEED
-from mbexplorer_app.state.settings import Choice, Choices, Number, Parsed, Seed, Settings, Switch
+from mbexplorer_app.widgets.settings import Choice, Choices, Number, Parsed, Seed, Settings, Switch
 
 VIEWS = {
     "trace": "One run",

@@ -1,1 +1,1 @@
-"""The controls and components that several pages use."""
+"""The controls that several pages use, and the settings that they are bound to."""

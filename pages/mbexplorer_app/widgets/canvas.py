@@ -12,10 +12,10 @@ from mbexplorer.graph.mixed import Graph
 from mbexplorer.model.model import Model
 from mbexplorer.render.layout import tidy_layout
 from mbexplorer.render.picture import Picture
+from mbexplorer_app import components
 from mbexplorer_app.server import preview
 from mbexplorer_app.state import editing
 from mbexplorer_app.state.workspace import CHOSEN_NODE, Workspace, workspace
-from mbexplorer_app.widgets import components
 from mbexplorer_app.widgets.node_clicks import receive_click
 
 
@@ -91,8 +91,6 @@ def show(
 def _apply(work: Workspace, edit: Edit) -> None:
     model = work.model
     match edit:
-        case {"op": "add" | "move" | "rename" | "weigh" | "role"}:
-            work.edit(edited(model, edit))
         case {"op": "remove" | "join" | "unjoin"}:
             editing.apply(edited(model, edit))
         case {"op": "tidy"}:
@@ -109,3 +107,5 @@ def _apply(work: Workspace, edit: Edit) -> None:
             work.settings[CHOSEN_NODE] = name
         case {"op": "pick", "name": name}:
             _inbox().on_click(name)
+        case _:
+            work.edit(edited(model, edit))

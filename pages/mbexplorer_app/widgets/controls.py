@@ -17,8 +17,8 @@ import streamlit as st
 from mbexplorer.model.model import MAX_SEED
 from mbexplorer.render.labels import text_width
 from mbexplorer.wording import in_reading_order
+from mbexplorer_app import components
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)

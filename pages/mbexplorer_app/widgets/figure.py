@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mbexplorer.render.picture import Picture
-from mbexplorer_app.widgets import components
+from mbexplorer_app import components
 
 
 def show(

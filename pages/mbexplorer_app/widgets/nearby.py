@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from mbexplorer.model.model import Model
 from mbexplorer.render.picture import WHOLE, Framing, Highlights, Picture
+from mbexplorer_app import components
 from mbexplorer_app.state.workspace import workspace
-from mbexplorer_app.widgets import components
 
 # The node in the middle, or True for the page's target.
 SETTING = "nearby"

@@ -1,6 +1,6 @@
 """What a click on a node means to the panel that is open on the Boundaries page."""
 
-from mbexplorer_app.state.settings import Choice, Choices, Settings
+from mbexplorer_app.widgets.settings import Choice, Choices, Settings
 
 # Each panel, with the question that each of its views answers. Links store the view as "panel".
 PANELS = {

@@ -29,12 +29,13 @@ from mbexplorer.render import styles
 from mbexplorer.render.classes import class_layout, edge_key
 from mbexplorer.render.picture import Highlights, Picture
 from mbexplorer.wording import in_reading_order
+from mbexplorer_app import components, text
 from mbexplorer_app.server import background
 from mbexplorer_app.server.background import Halted
 from mbexplorer_app.state.browser_storage import kept, tab_memory
 from mbexplorer_app.state.workspace import ShelfLabel, workspace
-from mbexplorer_app.widgets import components, controls, figure, text
-from mbexplorer_app.widgets.text import notice, tag
+from mbexplorer_app.text import notice, tag
+from mbexplorer_app.widgets import controls, figure
 
 T = TypeVar("T")
 

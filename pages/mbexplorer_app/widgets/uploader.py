@@ -11,7 +11,7 @@ from streamlit.typing import UploadedFile
 
 from mbexplorer.errors import InputError
 from mbexplorer_app.server import sessions
-from mbexplorer_app.widgets.text import notice
+from mbexplorer_app.text import notice
 
 # A guess at what a file becomes once it is read. A table is counted anew when its size is known.
 _MEMORY_PER_BYTE = 5

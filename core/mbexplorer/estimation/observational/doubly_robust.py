@@ -16,7 +16,7 @@ from scipy.special import softmax
 
 from mbexplorer import progress
 from mbexplorer.data.dataset import Floats
-from mbexplorer.estimation.features import Features, blocks, center_and_spread
+from mbexplorer.estimation.findimb.features import Features, blocks, center_and_spread
 from mbexplorer.estimation.observational.differences import WeightedMean
 from mbexplorer.estimation.observational.records import (
     ArmOverlap,

@@ -13,7 +13,7 @@ import numpy as np
 
 from mbexplorer import progress
 from mbexplorer.data.dataset import Floats
-from mbexplorer.estimation.features import center_and_spread
+from mbexplorer.estimation.findimb.features import center_and_spread
 from mbexplorer.estimation.observational.differences import Measured
 from mbexplorer.estimation.observational.records import Interval, Shortfall, ShortfallError
 from mbexplorer.estimation.observational.rows import AskedRows

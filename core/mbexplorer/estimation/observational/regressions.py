@@ -19,7 +19,7 @@ from scipy.special import chdtri, expit, ndtri
 from mbexplorer import progress
 from mbexplorer.data.counting import Ints
 from mbexplorer.data.dataset import Floats
-from mbexplorer.estimation.features import Matrix
+from mbexplorer.estimation.findimb.features import Matrix
 from mbexplorer.independence.basis import product_scores, spline_knots
 
 Mask = NDArray[np.bool_]

@@ -13,7 +13,7 @@ from mbexplorer.data.dataset import Dataset, Floats
 from mbexplorer.data.roles import control_of
 from mbexplorer.data.spelling import as_number
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.features import center_and_spread
+from mbexplorer.estimation.findimb.features import center_and_spread
 from mbexplorer.estimation.observational.records import (
     ColumnContrast,
     DroppedRows,

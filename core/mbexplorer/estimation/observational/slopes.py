@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtri
 
 from mbexplorer.data.dataset import Floats
-from mbexplorer.estimation.features import Features, Matrix, blocks, center_and_spread
+from mbexplorer.estimation.findimb.features import Features, Matrix, blocks, center_and_spread
 from mbexplorer.estimation.observational.differences import Measured
 from mbexplorer.estimation.observational.records import (
     CovariateStrength,

@@ -7,12 +7,12 @@ from itertools import count, islice, product
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.io.models.format import NETWORK, ModelFormat
 from mbexplorer.io.models.network import NameSpelling, NetworkDraft, WrittenNetwork, read_numbers
 from mbexplorer.io.models.text import NAMED_BLOCK, QUOTED, Scanner, at_line, unquote
 from mbexplorer.model.model import Model
-from mbexplorer.model.tables import Floats
 from mbexplorer.wording import shown
 
 COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"

@@ -39,11 +39,11 @@ class OpenEdges:
         # By the pair's names in sorted order: the marks at the first and at the second.
         self.edges: dict[Edge, tuple[Mark, Mark, int]] = {}
         self.ambiguous: set[Triple] = set()
-        # What a header says, such as "pag". A "pdag" without open edges is still one graph.
-        self.header, self.header_line = "", 0
+        # "pag" or "mag", where a header or a matrix's coding says so. Otherwise the edges decide.
+        self.kind, self.kind_line = "", 0
 
     def __bool__(self) -> bool:
-        return bool(self.edges) or self.header in ("pag", "mag")
+        return bool(self.edges or self.kind)
 
     def add(self, a: str, b: str, at_a: Mark, at_b: Mark, line: int) -> None:
         spelled(a, b, at_a, at_b)
@@ -63,7 +63,7 @@ class OpenEdges:
             why = f"The edge between {shown(a)} and {shown(b)} {fault}, so this is"
             way = "Make each such edge → or ↔"
         else:
-            line, why = self.header_line, f"A {self.header.upper()} stands for"
+            line, why = self.kind_line, f"A {self.kind.upper()} stands for"
             way = "If its edges are meant as direct causes, change the header to 'dag'"
         return ClassNotModelError(
             f"{f'Line {line}: ' if line else ''}{why} a class of graphs and not one graph. {way},"
@@ -79,7 +79,7 @@ class OpenEdges:
         notes: list[str],
     ) -> GraphClass:
         undirected = [ends for ends, (a, b, _) in self.edges.items() if a is b is Mark.TAIL]
-        is_pag = self.header in ("pag", "mag") or len(undirected) < len(self.edges)
+        is_pag = bool(self.kind) or len(undirected) < len(self.edges)
         if is_pag and undirected:
             a, b = undirected[0]
             with at_line(self.edges[a, b][2]):

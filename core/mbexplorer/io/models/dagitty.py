@@ -59,7 +59,7 @@ def _read(text: str) -> ModelDraft:
     if not header:
         _refuse_false_header(chains)
     elif kind := re.match(r"(?i)(?:strict\s+)?([mp]ag)", header):
-        draft.open_edges.header, draft.open_edges.header_line = kind[1].lower(), header.line or 0
+        draft.open_edges.kind, draft.open_edges.kind_line = kind[1].lower(), header.line or 0
     _read_chains(chains, draft)
     draft.notes += run_on_notes(chains, text) + _variance_notes(draft)
     draft.notes += [] if header or draft.notes else _title_notes(text, draft)

@@ -332,7 +332,7 @@ class ModelDraft:
                 with at_line(line):
                     raise InputError(f"A class has measured nodes only, and '{name}' is {flag}.")
         if self.maybe_confounded:
-            self.open_edges.header = "pag"
+            self.open_edges.kind = "pag"
         found = self.open_edges.graph_class(self.nodes, self.directed, self.bidirected, self.notes)
         self.pass_over("edge attributes", ["beta"] * self.is_linear)
         like = self._with_roles(Graph.of(self.nodes))

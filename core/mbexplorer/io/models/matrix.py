@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.graph.classes import SIGNS
 from mbexplorer.io.models.draft import ModelDraft
 from mbexplorer.io.models.format import Causes, Coding, ModelFormat, conventions
 from mbexplorer.io.models.text import Row, at_line, rows_of
-from mbexplorer.model.tables import Floats
 from mbexplorer.wording import NUMBER, shown
 
 _WORDS = {"": "0", "false": "0", ".": "0", "true": "1"}
@@ -284,7 +284,7 @@ def add_marked_edges(
         with at_line(draft.line):
             draft.marked_edge(names[i], _arrow(values, i, j, coding), names[j])
     if coding == "pcalg":
-        draft.open_edges.header = "pag"
+        draft.open_edges.kind = "pag"
 
 
 FORMAT = ModelFormat("matrix", "adjacency matrix", ("csv",), _recognizes, _read)

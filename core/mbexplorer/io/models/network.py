@@ -12,13 +12,14 @@ from urllib.parse import unquote as percent_decode
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.graph.mixed import Variable, check_file_name, pair
 from mbexplorer.io.models.draft import FIT_KEYS, ROLE_WORDS, ModelDraft, flags_of
 from mbexplorer.io.models.exporting import fit_attributes, variable_names
 from mbexplorer.io.models.text import at_line, read_point, write_point
 from mbexplorer.model.model import Model, check_levels
-from mbexplorer.model.tables import Floats, Table, check_probabilities, check_table_size
+from mbexplorer.model.tables import Table, check_probabilities, check_table_size
 from mbexplorer.wording import shown
 
 PIXELS = 100

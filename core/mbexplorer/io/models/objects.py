@@ -70,7 +70,7 @@ def from_object(source: Any) -> ModelDraft:
     match source:
         case (graph, [*_]) if hasattr(graph, "get_node_names"):
             draft = from_causal_learn(graph)
-            draft.open_edges.header = "pag"  # FCI's result is one, even if it has no circle.
+            draft.open_edges.kind = "pag"  # FCI's result is one, even if it has no circle.
             return draft
         case {"G": graph} if hasattr(graph, "get_node_names"):  # GES's
             source = graph

@@ -9,11 +9,12 @@ from math import prod
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.io.models.format import ModelFormat
 from mbexplorer.io.models.network import NetworkDraft, first_parent_fastest, read_numbers
 from mbexplorer.io.models.text import Scanner, at_line
-from mbexplorer.model.tables import SUM_TOLERANCE, Floats
+from mbexplorer.model.tables import SUM_TOLERANCE
 from mbexplorer.wording import unix_lines
 
 _START = re.compile(r"BAYES\b(?=\s++[\d#]|\s*+\Z)")

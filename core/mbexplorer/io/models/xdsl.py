@@ -11,6 +11,7 @@ from math import prod
 import numpy as np
 
 from mbexplorer import limits
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.graph.mixed import Point
 from mbexplorer.io.models.format import NETWORK, ModelFormat, conventions
@@ -25,7 +26,6 @@ from mbexplorer.io.models.network import (
 from mbexplorer.io.models.text import at_line, read_point
 from mbexplorer.io.models.xml_stream import XmlStream, has_root
 from mbexplorer.model.model import Model
-from mbexplorer.model.tables import Floats
 from mbexplorer.render.layout import complete_layout
 from mbexplorer.wording import shown
 

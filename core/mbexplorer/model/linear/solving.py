@@ -8,11 +8,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from mbexplorer.data.dataset import Floats
 from mbexplorer.errors import InputError
 from mbexplorer.graph.bitsets import members
 from mbexplorer.graph.mixed import EdgeKey, Graph, Named, arrowhead_ends, as_names
 from mbexplorer.model.linear.equations import LARGEST, Equations
-from mbexplorer.model.tables import Floats
 
 # Less noise than this share of a variance is rounding error.
 LEAST_NOISE = 1e-10

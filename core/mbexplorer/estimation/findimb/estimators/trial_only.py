@@ -1,9 +1,9 @@
 """The trial alone, which Paper 1 calls "IMB". It is unbiased, but has few rows."""
 
-from mbexplorer.estimation.borrowing.grading import Normals
-from mbexplorer.estimation.estimators.estimator import Average, Estimator
-from mbexplorer.estimation.estimators.one_set import OneSet
-from mbexplorer.estimation.study import PAPER_PRIORS, Priors, Study
+from mbexplorer.estimation.findimb.borrowing.grading import Normals
+from mbexplorer.estimation.findimb.estimators.estimator import Average, Estimator
+from mbexplorer.estimation.findimb.estimators.one_set import OneSet
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Priors, Study
 
 
 def trial_only(study: Study, priors: Priors = PAPER_PRIORS) -> OneSet:

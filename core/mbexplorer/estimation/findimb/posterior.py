@@ -15,13 +15,12 @@ from scipy.special import logsumexp, softmax
 
 from mbexplorer import limits, progress
 from mbexplorer.data.counting import Ints
-from mbexplorer.data.dataset import Dataset, stack
+from mbexplorer.data.dataset import Dataset, Floats, stack
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.counts import Matches, OutcomeCounts, distinct, size_groups
-from mbexplorer.estimation.fgesmb import bd_score, learn_omb, pooled_scores, stratum_scores
-from mbexplorer.estimation.study import PAPER_PRIORS, Priors, Study
+from mbexplorer.estimation.findimb.counts import Matches, OutcomeCounts, distinct, size_groups
+from mbexplorer.estimation.findimb.fgesmb import bd_score, learn_omb, pooled_scores, stratum_scores
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Priors, Study
 from mbexplorer.graph.boundaries import Members
-from mbexplorer.model.tables import Floats
 
 # A hypothesis: a set, and whether it is causal.
 Claim = tuple[Members, bool]

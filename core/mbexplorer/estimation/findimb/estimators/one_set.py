@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mbexplorer.data.counting import Ints
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.counts import Matches
-from mbexplorer.estimation.fgesmb import learn_omb
-from mbexplorer.estimation.findimb import posterior_mean
-from mbexplorer.estimation.predictions import credible_intervals
-from mbexplorer.estimation.study import Study
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.counts import Matches
+from mbexplorer.estimation.findimb.fgesmb import learn_omb
+from mbexplorer.estimation.findimb.posterior import posterior_mean
+from mbexplorer.estimation.findimb.predictions import credible_intervals
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.graph.boundaries import Members
-from mbexplorer.model.tables import Floats
 
 
 @dataclass(frozen=True)

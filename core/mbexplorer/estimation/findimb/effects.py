@@ -8,17 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from mbexplorer.data.dataset import Dataset
+from mbexplorer.data.dataset import Dataset, Floats
 from mbexplorer.data.roles import control_of
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.borrowing.arm_means import ArmMeans, arm_means
-from mbexplorer.estimation.borrowing.grading import Estimate, Normals
-from mbexplorer.estimation.estimators.catalog import ESTIMATORS
-from mbexplorer.estimation.estimators.estimator import Average
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.predictions import INTERVAL
-from mbexplorer.estimation.study import Study
-from mbexplorer.model.tables import Floats
+from mbexplorer.estimation.findimb.borrowing.arm_means import ArmMeans, arm_means
+from mbexplorer.estimation.findimb.borrowing.grading import Estimate, Normals
+from mbexplorer.estimation.findimb.estimators.catalog import ESTIMATORS
+from mbexplorer.estimation.findimb.estimators.estimator import Average
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.predictions import INTERVAL
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.wording import listing
 
 COLUMNS = ("method", "treatment", "against", "outcome", "estimate", "interval")

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mbexplorer.data.counting import Stratifier
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.borrowing.arm_means import ArmMeans
-from mbexplorer.estimation.borrowing.grading import Normals
-from mbexplorer.estimation.counts import distinct
-from mbexplorer.estimation.estimators.estimator import Average, Estimator
-from mbexplorer.estimation.findimb import Posterior, find_imb, posterior_mean
-from mbexplorer.estimation.predictions import predict
-from mbexplorer.estimation.study import PAPER_PRIORS, Priors, Study
-from mbexplorer.model.tables import Floats
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.borrowing.arm_means import ArmMeans
+from mbexplorer.estimation.findimb.borrowing.grading import Normals
+from mbexplorer.estimation.findimb.counts import distinct
+from mbexplorer.estimation.findimb.estimators.estimator import Average, Estimator
+from mbexplorer.estimation.findimb.posterior import Posterior, find_imb, posterior_mean
+from mbexplorer.estimation.findimb.predictions import predict
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Priors, Study
 
 _NEGLIGIBLE = 1e-7
 

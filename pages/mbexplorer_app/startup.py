@@ -23,7 +23,7 @@ from starlette.routing import Route
 
 from mbexplorer_app.server.addresses import pattern
 
-# Each route's method, and the module beside this one whose `respond` answers it.
+# Each route's method, and the module in `server` whose `respond` answers it.
 _ROUTES = {
     "download": ("GET", "downloads"),
     "preview": ("POST", "preview"),
@@ -54,7 +54,7 @@ def _route(name: str) -> Route:
     async def respond(request: Request) -> Response:
         if not _ready.is_set():
             await asyncio.to_thread(_ready.wait)
-        response: Response = await import_module(f"{__package__}.{module}").respond(request)
+        response: Response = await import_module(f"{__package__}.server.{module}").respond(request)
         return response
 
     return Route(pattern(name), respond, methods=[method])

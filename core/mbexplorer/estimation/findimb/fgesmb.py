@@ -12,10 +12,9 @@ from scipy.special import gammaln
 
 from mbexplorer import progress
 from mbexplorer.data.counting import Ints, Stratifier
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.counts import OutcomeCounts
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.counts import OutcomeCounts
 from mbexplorer.graph.boundaries import Members
-from mbexplorer.model.tables import Floats
 
 # Counts below this are looked up, which is several times faster than ln Γ.
 _TABULATED = 2**17

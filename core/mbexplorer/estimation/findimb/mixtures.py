@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import betainc, betaln, digamma, expit, ndtri, polygamma
 
 from mbexplorer.data.counting import Ints
-from mbexplorer.model.tables import Floats
+from mbexplorer.data.dataset import Floats
 
 _TOLERANCE = 1e-7
 _MOST_STEPS = 80

@@ -15,18 +15,23 @@ from mbexplorer.data.dataset import Codes, Dataset, Floats, stack
 from mbexplorer.data.levels import MISSING
 from mbexplorer.data.sources import Sources
 from mbexplorer.errors import InputError, LimitError
-from mbexplorer.estimation.borrowing.arm_means import ArmMeans, arm_means
-from mbexplorer.estimation.borrowing.units import GradedUnits, check_outcomes
-from mbexplorer.estimation.counts import distinct
-from mbexplorer.estimation.diagnostics import Diagnostics, SaferOmb, safer_omb, study_diagnostics
-from mbexplorer.estimation.effects import EstimatedEffect, EstimatedEffects, baseline
-from mbexplorer.estimation.estimators import findimb
-from mbexplorer.estimation.estimators.estimator import Estimator
-from mbexplorer.estimation.features import Features
-from mbexplorer.estimation.findimb import Posterior, find_imb
-from mbexplorer.estimation.predictions import INTERVAL
-from mbexplorer.estimation.preparation import Prepared
-from mbexplorer.estimation.study import Design, Priors, Study
+from mbexplorer.estimation.findimb.borrowing.arm_means import ArmMeans, arm_means
+from mbexplorer.estimation.findimb.borrowing.units import GradedUnits, check_outcomes
+from mbexplorer.estimation.findimb.counts import distinct
+from mbexplorer.estimation.findimb.diagnostics import (
+    Diagnostics,
+    SaferOmb,
+    safer_omb,
+    study_diagnostics,
+)
+from mbexplorer.estimation.findimb.effects import EstimatedEffect, EstimatedEffects, baseline
+from mbexplorer.estimation.findimb.estimators import findimb
+from mbexplorer.estimation.findimb.estimators.estimator import Estimator
+from mbexplorer.estimation.findimb.features import Features
+from mbexplorer.estimation.findimb.posterior import Posterior, find_imb
+from mbexplorer.estimation.findimb.predictions import INTERVAL
+from mbexplorer.estimation.findimb.preparation import Prepared
+from mbexplorer.estimation.findimb.study import Design, Priors, Study
 from mbexplorer.graph.boundaries import Members
 
 BIN_COUNTS = (2, 3, 4, 5)

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.estimators.estimator import Estimator
+from mbexplorer.estimation.findimb.estimators.estimator import Estimator
 
 # Each file declares its estimator as ESTIMATOR. Menus and legends keep this order.
 _FILES = [

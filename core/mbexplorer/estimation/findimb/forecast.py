@@ -9,10 +9,15 @@ import pandas as pd
 from mbexplorer.data.coding import unusable_rows
 from mbexplorer.data.counting import Ints
 from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.diagnostics import extrapolated
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.findings import Findings, Origin
-from mbexplorer.estimation.predictions import Predictions, predict, predict_graded, seen_strata
+from mbexplorer.estimation.findimb.diagnostics import extrapolated
+from mbexplorer.estimation.findimb.findings import Findings, Origin
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.predictions import (
+    Predictions,
+    predict,
+    predict_graded,
+    seen_strata,
+)
 
 _SIZES = ["observational rows", "trial rows"]
 _MOST_STRATA = 200

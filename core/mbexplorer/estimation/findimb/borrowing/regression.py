@@ -15,13 +15,12 @@ from scipy.linalg import lapack
 from scipy.special import expit
 
 from mbexplorer.data.counting import Ints, Stratifier
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.counts import OutcomeCounts
-from mbexplorer.estimation.features import Features, Matrix, blocks
-from mbexplorer.estimation.fgesmb import bd_score, fgesmb
-from mbexplorer.estimation.study import Study
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.counts import OutcomeCounts
+from mbexplorer.estimation.findimb.features import Features, Matrix, blocks
+from mbexplorer.estimation.findimb.fgesmb import bd_score, fgesmb
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.graph.boundaries import Members
-from mbexplorer.model.tables import Floats
 
 # Variances are in log odds, or in the outcome's variance for a number.
 _CONSTANT_VARIANCE = 9.0

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 from mbexplorer import limits, progress
-from mbexplorer.data.dataset import Dataset
+from mbexplorer.data.dataset import Dataset, Floats
 from mbexplorer.data.levels import MISSING
-from mbexplorer.estimation.study import Study
-from mbexplorer.model.tables import Floats
+from mbexplorer.estimation.findimb.study import Study
 
 # Axes: feature, row. Single precision halves the memory, and sums are taken in double.
 Matrix = NDArray[np.float32]

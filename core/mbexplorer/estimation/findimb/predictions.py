@@ -8,15 +8,18 @@ from numpy.typing import NDArray
 
 from mbexplorer import limits, progress
 from mbexplorer.data.counting import Ints
-from mbexplorer.data.dataset import Dataset, stack
+from mbexplorer.data.dataset import Dataset, Floats, stack
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.borrowing.units import GradedUnits
-from mbexplorer.estimation.counts import distinct
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.mixtures import BetaMixtures, beta_parameters, chance_of_being_highest
-from mbexplorer.estimation.study import Study
+from mbexplorer.estimation.findimb.borrowing.units import GradedUnits
+from mbexplorer.estimation.findimb.counts import distinct
+from mbexplorer.estimation.findimb.mixtures import (
+    BetaMixtures,
+    beta_parameters,
+    chance_of_being_highest,
+)
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.graph.mixed import unknown_name
-from mbexplorer.model.tables import Floats
 
 INTERVAL = 0.9
 MOST_ARMS = 20

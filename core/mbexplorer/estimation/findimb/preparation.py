@@ -23,13 +23,13 @@ from mbexplorer.data.spelling import (
     loose,
 )
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.double_counting import (
+from mbexplorer.estimation.findimb.double_counting import (
     check_distinct_ids,
     check_distinct_rows,
     check_one_row_each,
 )
-from mbexplorer.estimation.screening import trial_rows
-from mbexplorer.estimation.study import Design, Study
+from mbexplorer.estimation.findimb.screening import trial_rows
+from mbexplorer.estimation.findimb.study import Design, Study
 from mbexplorer.wording import listing
 
 ROW = "Row"

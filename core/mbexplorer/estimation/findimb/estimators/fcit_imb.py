@@ -8,9 +8,9 @@ from mbexplorer import limits
 from mbexplorer.data.dataset import Dataset, stack
 from mbexplorer.discovery.fci import fci
 from mbexplorer.discovery.structure import GraphSearch
-from mbexplorer.estimation.estimators.estimator import Estimator
-from mbexplorer.estimation.estimators.one_set import OneSet
-from mbexplorer.estimation.study import PAPER_PRIORS, Priors, Study
+from mbexplorer.estimation.findimb.estimators.estimator import Estimator
+from mbexplorer.estimation.findimb.estimators.one_set import OneSet
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Priors, Study
 from mbexplorer.graph.boundaries import Members
 from mbexplorer.graph.classes import GraphClass, Mark
 from mbexplorer.graph.orientation import Knowledge

@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 
 from mbexplorer import progress
 from mbexplorer.data.counting import Ints
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.counts import Matches, MatchesInEverySet, distinct
-from mbexplorer.estimation.estimators.estimator import Estimator, Predictor
-from mbexplorer.estimation.fgesmb import learn_ombs
-from mbexplorer.estimation.findimb import Claim, Likelihoods, Terms
-from mbexplorer.estimation.mixtures import BetaMixtures
-from mbexplorer.estimation.predictions import INTERVAL
-from mbexplorer.estimation.study import PAPER_PRIORS, Priors, Study
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.counts import Matches, MatchesInEverySet, distinct
+from mbexplorer.estimation.findimb.estimators.estimator import Estimator, Predictor
+from mbexplorer.estimation.findimb.fgesmb import learn_ombs
+from mbexplorer.estimation.findimb.mixtures import BetaMixtures
+from mbexplorer.estimation.findimb.posterior import Claim, Likelihoods, Terms
+from mbexplorer.estimation.findimb.predictions import INTERVAL
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Priors, Study
 from mbexplorer.graph.boundaries import Boundaries, Members
 from mbexplorer.graph.mixed import refuse_selection
 from mbexplorer.model.inference import joint
 from mbexplorer.model.model import MAX_SEED, Model
 from mbexplorer.model.sampling import sample
-from mbexplorer.model.tables import Floats, conditional
+from mbexplorer.model.tables import conditional
 
 _COVERAGE_ROWS = 200
 _CERTAIN = 1e-9

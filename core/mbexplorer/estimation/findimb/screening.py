@@ -23,8 +23,8 @@ from mbexplorer.data.roles import clear_trial_level, indicator_counts
 from mbexplorer.data.sources import Sources
 from mbexplorer.data.spelling import meaning
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.features import center_and_spread
-from mbexplorer.estimation.study import Design
+from mbexplorer.estimation.findimb.features import center_and_spread
+from mbexplorer.estimation.findimb.study import Design
 from mbexplorer.wording import counted, listing
 
 CHANGED = "it differs between the trial's arms far beyond chance"

@@ -17,20 +17,19 @@ from scipy.special import expit
 
 from mbexplorer import limits, progress
 from mbexplorer.data.counting import Ints
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.borrowing.arm_means import outcome_columns
-from mbexplorer.estimation.borrowing.grading import Estimate, Normals, grade
-from mbexplorer.estimation.borrowing.regression import (
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.borrowing.arm_means import outcome_columns
+from mbexplorer.estimation.findimb.borrowing.grading import Estimate, Normals, grade
+from mbexplorer.estimation.findimb.borrowing.regression import (
     Rows,
     TableFit,
     fit_table,
     stratifying,
     stratum_keys,
 )
-from mbexplorer.estimation.features import Features, center_and_spread
-from mbexplorer.estimation.study import Study
+from mbexplorer.estimation.findimb.features import Features, center_and_spread
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.graph.boundaries import Members
-from mbexplorer.model.tables import Floats
 
 MOST_OUTCOMES = 20
 _PREDICTIONS_AT_ONCE = 4096

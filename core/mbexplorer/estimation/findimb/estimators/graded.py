@@ -1,8 +1,8 @@
 """Graded borrowing as one estimator among the others."""
 
-from mbexplorer.estimation.borrowing.units import GradedUnits, GrowingSamples
-from mbexplorer.estimation.estimators.estimator import Average, Estimator
-from mbexplorer.estimation.study import PAPER_PRIORS, Priors, Study
+from mbexplorer.estimation.findimb.borrowing.units import GradedUnits, GrowingSamples
+from mbexplorer.estimation.findimb.estimators.estimator import Average, Estimator
+from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Priors, Study
 
 
 def graded(study: Study, priors: Priors = PAPER_PRIORS) -> GradedUnits:

@@ -9,7 +9,7 @@ from mbexplorer.data.counting import Ints
 from mbexplorer.data.dataset import Dataset, Floats
 from mbexplorer.data.proposal import words_of
 from mbexplorer.errors import InputError
-from mbexplorer.estimation.study import Study
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.wording import counted
 
 Keys = NDArray[np.uint64]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, softmax
 
-from mbexplorer.estimation.mixtures import share_of_maximum
-from mbexplorer.model.tables import Floats
+from mbexplorer.data.dataset import Floats
+from mbexplorer.estimation.findimb.mixtures import share_of_maximum
 
 _TOLERANCE = 1e-7
 _MOST_STEPS = 60

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.borrowing.arm_means import ArmMeans
-from mbexplorer.estimation.borrowing.grading import Normals
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.study import Priors, Study
-from mbexplorer.model.tables import Floats
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.borrowing.arm_means import ArmMeans
+from mbexplorer.estimation.findimb.borrowing.grading import Normals
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.study import Priors, Study
 
 
 class Predictor(Protocol):

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from mbexplorer.data.counting import Stratifier
 from mbexplorer.data.dataset import Dataset
 from mbexplorer.discovery.select import boundary_of
-from mbexplorer.estimation.borrowing.arm_means import ROWS_PER_TERM
-from mbexplorer.estimation.features import MOST_REGRESSORS, Features, center_and_spread
-from mbexplorer.estimation.findimb import Posterior
-from mbexplorer.estimation.study import Study
+from mbexplorer.estimation.findimb.borrowing.arm_means import ROWS_PER_TERM
+from mbexplorer.estimation.findimb.features import MOST_REGRESSORS, Features, center_and_spread
+from mbexplorer.estimation.findimb.posterior import Posterior
+from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.graph.boundaries import Members
 
 # A standardized difference from which two groups are commonly called unlike (Stuart 2010).

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import eigh
 
-from mbexplorer.data.dataset import Dataset
-from mbexplorer.estimation.borrowing.grading import BIAS_SIZES, Estimate, Normals, grade
-from mbexplorer.estimation.features import Features, Matrix, blocks, center_and_spread
-from mbexplorer.estimation.study import Study
-from mbexplorer.model.tables import Floats
+from mbexplorer.data.dataset import Dataset, Floats
+from mbexplorer.estimation.findimb.borrowing.grading import BIAS_SIZES, Estimate, Normals, grade
+from mbexplorer.estimation.findimb.features import Features, Matrix, blocks, center_and_spread
+from mbexplorer.estimation.findimb.study import Study
 
 # With fewer rows than this for each slope, least squares adds more noise than it removes.
 ROWS_PER_TERM = 5

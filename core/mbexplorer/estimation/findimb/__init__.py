@@ -1,0 +1,1 @@
+"""Effects from a trial and observational rows together: FindIMB, and graded borrowing."""
