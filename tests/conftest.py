@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from functools import cache
 from importlib.util import find_spec
 
@@ -10,7 +11,8 @@ HAS_PGMPY = find_spec("pgmpy") is not None
 FRUGAL_CHROMIUM = (
     "--disable-gpu",
     "--disable-software-rasterizer",
-    "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64 --single-threaded-gc",
+    "--js-flags=--no-turbofan --no-maglev --no-flush-bytecode"
+    " --min-semi-space-size=64 --single-threaded-gc",
 )
 
 # The cores are shared out among processes already. This must be set before NumPy is imported.
@@ -49,6 +51,12 @@ def _one_search_for_components():
     from streamlit.components.v2 import manifest_scanner
 
     manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
+
+
+@pytest.fixture(autouse=True)
+def _same_main_module(monkeypatch):
+    """AppTest leaves its script as __main__, which processes that later tests spawn would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")

@@ -11,16 +11,6 @@ def test_the_home_page_opens_on_three_different_boundaries(app):
     assert (app.marked("OMB"), app.marked("IMB")) == ([], list("BMX"))
 
 
-def test_several_cmbs_can_be_picked_and_none_is_an_answer(app):
-    app.open().choose("example", "two-cmbs")
-    assert app.marked("CMB") == list("ADX")
-    app.choose("boundaries.cmb", "CMB 2: {B, C, X}")
-    assert app.marked("CMB") == list("BCX")
-    app.choose("example", "butterfly")
-    expect(app.card("CMB")).to_contain_text("None exists")
-    assert app.marked("CMB") == []
-
-
 def test_a_second_treatment_is_added_on_the_canvas_and_survives_a_reload(app):
     app.open().click("W").press("Add to the treatments")
     app.page.reload()

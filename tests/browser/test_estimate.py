@@ -31,11 +31,3 @@ def test_a_hidden_cause_moves_the_estimate_with_no_help_from_the_server(app):
     tool.get_by_role("button", name=mark.name, exact=True).click()
     moved = fit.moved(mark.treatment_share, mark.outcome_share)
     expect(tool.locator("p b")).to_contain_text(f"{moved:+.2f} (")
-
-
-def test_a_click_on_a_node_changes_the_users_own_set(app):
-    app.open_example("m-bias", "data", **{"data.estimate.own": True})
-    app.click("M")
-    expect(app.page.locator(".answer")).to_contain_text("given {M}")
-    app.settle().click("M")
-    expect(app.page.locator(".answer")).to_contain_text("By the graph")

@@ -1,13 +1,10 @@
-import gzip
 import json
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from mbexplorer.catalog.examples import load_example
 from mbexplorer.graph.mixed import Graph
-from mbexplorer.io.models.bif import write_bif
 from mbexplorer.io.project import Project, write_project
 from mbexplorer.model.model import Model
 from support.browser import ROOT, Server
@@ -23,32 +20,16 @@ def upload(app, name, content):
     ("path", "sign"),
     [
         ("boundaries", "Observational Markov boundary"),
-        ("model", "Exact marginals"),
-        ("data", "By the graph and 1,000 rows"),
-        ("traces", "Test 1 of"),
-        ("findimb", "FindIMB favors"),
-        ("experiments", "Stored results of"),
         ("lessons?lesson=m-bias&step=3", "Adjusting for it"),
     ],
 )
-def test_each_page_opens_from_a_cold_link_to_a_new_server(new_app, path, sign):
+def test_a_page_opens_from_a_cold_link_to_a_new_server(new_app, path, sign):
     with Server() as server:
         app = new_app(server.url).open(path)
         expect(app.page.get_by_text(sign)).to_be_visible()
         expect(app.page.get_by_role("dialog")).to_have_count(0)
         expect(app.page.get_by_role("link", name="Traces")).to_be_visible()
         app.page.close()
-
-
-def test_pasting_and_uploading_and_a_refusal_keeps_the_model(app):
-    app.open().paste('dag { "Salt intake" [e] BP [o] "Salt intake" -> BP <- Age }')
-    assert app.members("CMB") == ["Salt intake", "Age"]
-    app.paste("dag {\n A -> B\n B -> A }")
-    expect(app.page.get_by_role("alert")).to_contain_text("Line 3")
-    assert "Age" in app.nodes()
-    app.page.keyboard.press("Escape")
-    upload(app, "asia.bif.gz", gzip.compress(write_bif(load_example("asia")).encode()))
-    expect(app.card("OMB")).to_contain_text("either")
 
 
 def test_a_share_link_shows_the_same_numbers_in_a_fresh_browser(app, new_app):
@@ -62,7 +43,7 @@ def test_a_share_link_shows_the_same_numbers_in_a_fresh_browser(app, new_app):
 
 
 def test_a_link_reopens_a_trace_at_its_step(app, new_app):
-    app.open("traces").choose("example", "mildew").choose("traces.test", "Oracle")
+    app.open_example("mildew", "traces", **{"traces.test": "oracle"})
     kept = "sessionStorage.getItem('mbexplorer.project')"
     for _ in range(2):
         before = app.page.evaluate(kept)
@@ -75,8 +56,7 @@ def test_a_link_reopens_a_trace_at_its_step(app, new_app):
 
 def test_undo_leads_from_a_links_model_back_to_ones_own(app):
     app.open().add_node("Mine", 0.5, 0.08).settle()
-    app.page.goto("about:blank")
-    app.open((ROOT / "tests/stored/link-1.txt").read_text().strip())
+    app.leave().open((ROOT / "tests/stored/link-1.txt").read_text().strip())
     expect(app.card("OMB")).to_contain_text("Dose (mg)")
     assert "#" not in app.page.url
     assert "Mine" in app.press("Undo").nodes()
@@ -143,11 +123,3 @@ def test_the_model_page_checks_a_row_and_samples_what_was_typed(app):
     header, *rows = app.menu("Samples").download("Trial CSV").decode().splitlines()
     assert (header, len(rows)) == ("B,M,W,X,Y", 1000)
     assert {row[0] for row in rows} == {"1"}
-
-
-def test_a_random_model_can_be_made_and_simulated(app):
-    app.open("model").menu("Random model").press("Generate")
-    app.page.keyboard.press("Escape")
-    nodes = app.go("FindIMB").nodes()
-    assert (len(nodes), sum(node["latent"] for node in nodes.values())) == (13, 3)
-    expect(app.page.get_by_text("★ true")).to_be_visible()

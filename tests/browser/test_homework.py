@@ -46,7 +46,7 @@ def test_homework_goes_out_as_a_qr_code_and_comes_back_as_marks(app, new_app):
 
 def test_a_stored_link_and_stored_answers_give_the_stored_file(app):
     kept = json.loads((STORED / "storage-2-homework.json").read_text(encoding="utf-8"))
-    app.page.goto(f"{app.url}/_stcore/health")
+    app.leave()
     app.page.evaluate("(kept) => Object.assign(localStorage, kept) && null", kept["localStorage"])
     app.open((STORED / "link-1-homework.txt").read_text().strip())
     expect(app.page.get_by_text("6 of 7 answered")).to_be_visible()
@@ -99,15 +99,7 @@ def test_a_practice_set_outlasts_a_reload_on_another_page(app):
     expect(app.widget("lesson").locator("input")).to_have_value("Is the set valid? (set 7)")
 
 
-def test_a_gallery_entry_tells_its_story_and_its_link_scans(app, new_app):
-    app.open().choose("example", "Browse the gallery…").press("simpson")
-    story = app.page.locator(".story")
-    expect(story).to_contain_text("0.0537")
-    expect(app.panel).to_contain_text("reversed")
-    link = app.settle().share_link()
+def test_a_models_link_scans(app):
+    link = app.open_example("simpson").share_link()
     app.page.get_by_text("Show it as a QR code").click()
     assert scanned(app.settle()) == f"{app.url}/{link}"
-    other = new_app().open(link)
-    expect(other.page.locator(".story")).to_contain_text("Charig")
-    other.paste("X -> Y")
-    expect(other.page.locator(".story")).to_have_count(0)

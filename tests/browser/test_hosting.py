@@ -28,7 +28,8 @@ def test_links_previews_and_downloads_keep_the_proxys_path(server, new_app):
         assert len(shown) == 3
         assert set(app.page.evaluate("[...texts]")) == shown
 
-        app = new_app(proxy.url).open().go("Model").menu("Samples").type("sample.rows", 200_000)
+        app.choose("example", "three-boundaries").go("Model")
+        app.menu("Samples").type("sample.rows", 200_000)
         with app.page.expect_download() as started:
             app.page.get_by_role("link", name="Observational CSV").click()
         assert started.value.path().read_text().count("\n") == 200_001
@@ -42,30 +43,31 @@ def test_links_previews_and_downloads_keep_the_proxys_path(server, new_app):
         assert not proxy.strays
 
 
-def test_a_page_carries_on_after_a_break_and_recovers_after_a_longer_one(new_app):
-    def take_a_break(until):
-        proxy.cut()
-        expect(app.page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
-        until()
-        proxy.is_up = True
-        expect(app.page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(1)
-        return app.settle()
+def upload_and_take_a_break(app, proxy):
+    app.open(link_to("asia", "data", tab="columns"))
+    app.upload(app.widget("shared-table"), "clinic.csv", ROWS)
+    connected = app.page.locator("[data-test-connection-state=CONNECTED]")
+    proxy.cut()
+    expect(connected).to_have_count(0)
+    proxy.is_up = True
+    expect(connected).to_have_count(1)
+    return app.settle()
 
-    def saved():
-        project = json.loads(app.menu("Save and share").download("Save the project"))
-        app.page.keyboard.press("Escape")
-        return project["nodes"]
 
-    command = [*SERVE_CHECKOUT[:-1], "--server.disconnectedSessionTTL", "22", "--server.port"]
-    with Server(command) as server, Proxy(server) as proxy:
-        app = new_app(proxy.url).open(link_to("asia", "data", tab="columns"))
-        app.upload(app.widget("shared-table"), "clinic.csv", ROWS)
-        take_a_break(lambda: None)
+def test_a_page_carries_on_after_a_break(server, new_app):
+    with Proxy(server) as proxy:
+        app = upload_and_take_a_break(new_app(proxy.url), proxy)
         expect(app.widget("shared-table")).to_contain_text("200 rows")
+        app.page.close()
 
-        take_a_break(lambda: app.page.wait_for_timeout(23_000))
+
+def test_a_page_recovers_after_a_break_that_outlasts_its_session(new_app):
+    command = [*SERVE_CHECKOUT[:-1], "--server.disconnectedSessionTTL", "0", "--server.port"]
+    with Server(command) as server, Proxy(server) as proxy:
+        app = upload_and_take_a_break(new_app(proxy.url), proxy)
         expect(app.page.get_by_text("Open your table “clinic.csv” again")).to_be_visible()
-        assert "lung" in saved()
+        project = json.loads(app.menu("Save and share").download("Save the project"))
+        assert "lung" in project["nodes"]
         app.page.close()
 
 

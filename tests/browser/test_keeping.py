@@ -30,8 +30,7 @@ def open_trace_and_reload(app, name, content, kept_name):
 
 def test_released_storage_opens_and_two_tabs_keep_both_their_edits(app):
     stored = json.loads((STORED / "storage-1.json").read_text())["localStorage"]
-    app.page.goto(f"{app.url}/_stcore/health")
-    app.page.evaluate("(stored) => Object.assign(localStorage, stored) && null", stored)
+    app.leave().page.evaluate("(stored) => Object.assign(localStorage, stored) && null", stored)
     assert "Größe" in app.open().nodes()
     # The stored view is the Why panel, where a click adds no node.
     newer = second_tab(app).open().press("Overview").add_node("Newer", 0.3, 0.08).settle()
@@ -59,7 +58,8 @@ def test_full_storage_says_so_and_takes_the_model_after_a_deletion(app):
     assert sorted(second_tab(app).open().nodes()) == ["A", "B"]
 
 
-def test_a_link_is_copied_without_the_clipboard_api_and_keeps_the_selection(app, new_app):
+def test_a_link_is_copied_without_the_clipboard_api_and_keeps_the_selection(new_app):
+    app = new_app(own=True)
     # This is how a page that is served over plain HTTP finds the browser.
     app.page.add_init_script("delete Navigator.prototype.clipboard")
     link = app.open().click("M").settle().share_link()
@@ -95,18 +95,3 @@ def test_a_link_from_the_check_holds_the_counterexample_and_its_trace_survives_a
     private = json.dumps(of_a_table).encode()
     open_trace_and_reload(other.settle().menu("Trace file"), "mine.json", private, "private")
     expect(other.page.get_by_text("Open your trace file again")).to_be_visible()
-
-
-def test_a_matrix_is_asked_about_wherever_it_is_opened(app):
-    matrix = ",A,B\nA,0,0\nB,1,0"
-    before = app.open().edges()
-    assert app.paste(matrix).edges() == before
-    expect(app.popover).to_contain_text("its rows or its columns are the causes")
-    assert list(app.press("The columns are the causes").edges()) == ["A→B"]
-    app.menu("Open").upload(app.popover, "matrix.csv", matrix.encode())
-    assert list(app.press("The rows are the causes").edges()) == ["B→A"]
-    app.page.get_by_text("Edit as text").click()
-    text = app.widget("model-text").locator("textarea")
-    text.fill(matrix)
-    text.press("Control+Enter")
-    assert list(app.settle().press("The columns are the causes").edges()) == ["A→B"]

@@ -20,7 +20,7 @@ def type_on_edge(app, start, end, text):
 
 
 def test_a_student_finds_where_adjusting_is_the_lesser_evil(app):
-    app.open().choose("example", "linear-butterfly").press("Effect")
+    app.open_example("linear-butterfly", **{"boundaries.panel": "effect"})
     page = app.press("When is adjusting the lesser evil?").page
     numbers, verdict = (
         page.locator(".sensitivity .numbers b"),
@@ -66,7 +66,7 @@ def test_a_student_finds_where_adjusting_is_the_lesser_evil(app):
 
 
 def test_a_model_keeps_both_kinds_of_numbers(app):
-    page = app.open().choose("example", "m-bias").press("Effect").press("Curve").page
+    page = app.open_example("m-bias", **{"boundaries.panel": "curve"}).page
     page.locator(".sensitivity input").press("Home")
     app.settle()
     turned = page.locator(".sensitivity .numbers b").all_inner_texts()

@@ -2,6 +2,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from support.jobs import link_to
+
 LOG = Path(__file__).parents[1] / "formats" / "bnlearn" / "gs.txt"
 
 
@@ -22,11 +24,7 @@ def test_a_log_is_checked_against_the_model_and_steps_on_the_graph(app):
 
 
 def test_the_league_opens_a_run_and_an_unsound_algorithm_its_counterexample(app):
-    page = (
-        app.open("experiments")
-        .choose("experiments.name", "League table: algorithms and tests")
-        .page
-    )
+    page = app.open(link_to("asia", "experiments", name="league")).page
     expect(page.get_by_text("Stored results of")).to_be_visible()
     row = page.get_by_role("row").filter(has_text="MMMB †").filter(has_text="calibrated")
     row.get_by_role("button").click()

@@ -4,16 +4,20 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import Server
+from support.jobs import link_to
 
 SERVE_HELD = [sys.executable, "-m", "tests.support.held"]
 
 
+@pytest.fixture(scope="module")
+def server():
+    with Server(SERVE_HELD) as running:
+        yield running
+
+
 @pytest.fixture
 def app(new_app):
-    with Server(SERVE_HELD) as server:
-        app = new_app(server.url)
-        yield app
-        app.page.close()
+    return new_app(own=True)
 
 
 def test_a_long_search_shows_progress_and_an_edit_can_cut_in(app):
@@ -33,7 +37,7 @@ def test_a_long_search_shows_progress_and_an_edit_can_cut_in(app):
 
 
 def test_a_rerun_shows_progress_can_be_canceled_and_equals_the_stored_results(app):
-    app.open("experiments").choose("experiments.name", "Table 1: IAMB and IPC-MB with the oracle")
+    app.open(link_to("asia", "experiments", name="table1"))
     app.page.get_by_role("button", name="Rerun").click()
     expect(app.page.get_by_text("Run 3 of 6")).to_be_visible()
     app.page.wait_for_function("sessionStorage.getItem('mbexplorer.kept.finished-runs')")
@@ -44,3 +48,5 @@ def test_a_rerun_shows_progress_can_be_canceled_and_equals_the_stored_results(ap
     expect(app.page.get_by_text("Stored results of")).to_be_visible()
     app.page.get_by_role("button", name="Resume").click()
     expect(app.page.get_by_text("They equal the stored results.")).to_be_visible(timeout=90_000)
+    app.settle().page.reload()
+    expect(app.page.get_by_text("They equal the stored results.")).to_be_visible()

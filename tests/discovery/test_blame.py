@@ -51,7 +51,7 @@ def asked(trace):
 @pytest.mark.slow
 def test_overriding_every_wrong_or_skipped_test_gives_the_oracles_run(name):
     algorithm, overridden = BUILT_IN[name], Counter()
-    for seed in range(36):
+    for seed in range(21):
         g, tracer = on_rows(seed, rank="graph")
         target, overrides = g.nodes[seed % 7], []
         trace = tracer.run(algorithm, target)

@@ -23,8 +23,13 @@ def test_new_entries_reach_the_api_the_commands_the_pages_and_sweeps(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
 def test_an_algorithm_is_exact_where_its_entry_says_and_nowhere_else(entry):
-    passed = [mbexplorer.check(entry.name, latents=latents) is None for latents in (False, True)]
-    assert entry.exact_on == ["neither", "DAGs", "all graphs"][sum(passed)]
+    claims = {False: entry.exact_on != "neither", True: entry.exact_on == "all graphs"}
+    for latents, is_exact in claims.items():
+        # The search for a flaw ends at the first, so it can have the full number of graphs.
+        found = mbexplorer.check(
+            entry.name, latents=latents, **({"graphs": 200} if is_exact else {})
+        )
+        assert (found is None) == is_exact, latents
 
 
 @pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)

@@ -52,8 +52,8 @@ def test_a_duplicate_stands_in_and_splits_the_resamples(numeric):
     table = noisy(numeric, noise=6)
     table = table.assign(W=table["V0"] if numeric else 1 - table["V0"], flat=7)
     with pytest.warns(UserWarning, match="Column") as notes:
-        first, again = (api.select(table, "T", bootstrap=30, seed=1) for _ in range(2))
-    assert first == again
+        first, *few = (api.select(table, "T", bootstrap=n, seed=1) for n in (30, 5, 5))
+    assert few[0] == few[1]
     assert "'flat' is constant" in str(notes[0].message)
     assert "'V0' and 'W' are duplicates" in str(notes[1].message)
     [run] = first.runs

@@ -1,6 +1,5 @@
 """An estimator that is added to the list reaches every place that offers estimators."""
 
-import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,9 +86,7 @@ def pages():
 
 
 @pytest.mark.slow
-def test_the_pages_offer_it(monkeypatch):
-    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def test_the_pages_offer_it():
     app = AppTest.from_function(pages, default_timeout=120).run()
     assert not app.exception
     estimates, methods = app.session_state["estimates"], app.session_state["methods"]

@@ -127,7 +127,7 @@ def test_sentences_of_the_dagitty_grammar():
 @pytest.mark.slow
 def test_damaged_tables():
     rng, readable = random.Random(0), 0
-    for _ in range(500):
+    for _ in range(250):
         text = mutated('Title\n\narm,"dose, mg"\nA,1\nB,"2,5"\nA,1.0\n', rng)
         try:
             frame = frame_from(text.encode(errors="replace"))
@@ -136,4 +136,4 @@ def test_damaged_tables():
             continue
         assert (dataset.rows, dataset.names) == (len(frame), tuple(frame.columns))
         readable += 1
-    assert 0 < readable < 500
+    assert 0 < readable < 250

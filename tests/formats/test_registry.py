@@ -1,7 +1,5 @@
 """A format is one entry in one list, and its notes reach the page, the commands and the API."""
 
-import sys
-
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -41,10 +39,8 @@ def prose():
 
 
 @pytest.fixture
-def page(monkeypatch):
+def page():
     """The Boundaries page, with its menus open."""
-    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     app = AppTest.from_string(
         "from mbexplorer_app.frame import navigation\n"
         "navigation.show(lambda: navigation.render('boundaries'))",

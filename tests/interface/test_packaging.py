@@ -1,5 +1,6 @@
 """The package as users install it, run from a folder that is not the checkout."""
 
+import json
 import os
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from playwright.sync_api import expect
 
 from support.browser import ROOT, App, Server
 
-TOP_LEVEL = {"mbexplorer", "mbexplorer_app", "bin", "Scripts"}
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+TOP_LEVEL = {"mbexplorer", "mbexplorer_app", SCRIPTS}
 # Where the wheel puts each part of the checkout.
 PLACES = {"core": "", "pages/mbexplorer_app": "mbexplorer_app"} | {
     part: f"mbexplorer/share/{part}" for part in ("app.py", "assets", ".streamlit")
@@ -56,12 +58,7 @@ def test_the_wheel_serves_the_app_from_any_folder(from_wheel, browser, tmp_path,
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert printed == f"{from_wheel / 'mbexplorer' / '__init__.py'} ('M', 'X')\n"
 
-    expect_every_page(from_wheel, browser, tmp_path)
-
-
-def expect_every_page(site, browser, folder):
-    scripts = site / ("Scripts" if os.name == "nt" else "bin")
-    with Server([scripts / "mbexplorer", "app", "--port"], folder) as server:
+    with Server([from_wheel / SCRIPTS / "mbexplorer", "app", "--port"], tmp_path) as server:
         app = App(browser, server.url).open()
         assert app.marked("CMB") == ["B", "X"]
         # These show that the packaged configuration was read.
@@ -72,12 +69,15 @@ def expect_every_page(site, browser, folder):
         app.context.close()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="This is not a git checkout.")
-def test_a_git_url_installs_every_committed_part(browser, tmp_path, monkeypatch):
+def test_a_git_url_installs_every_committed_part(tmp_path, monkeypatch):
+    """pip builds the same wheel from it, so these files serve the pages as the wheel's do."""
     site = install(f"git+{ROOT.as_uri()}", tmp_path / "site")
     for part, place in PLACES.items():
         listing = ["git", "ls-tree", "-r", "--name-only", "HEAD", part]
         for path in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
             assert (site / place / Path(path).relative_to(part)).is_file()
     monkeypatch.setenv("PYTHONPATH", str(site))
-    expect_every_page(site, browser, tmp_path)
+    command = [site / SCRIPTS / "mbexplorer", "boundaries", "m-bias", "--json"]
+    assert json.loads(subprocess.check_output(command, cwd=tmp_path))["imb"] == ["M", "X"]

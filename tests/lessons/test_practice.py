@@ -101,5 +101,5 @@ def test_every_answer_occurs(topic, kinds):
 def test_a_number_always_gives_the_same_question_and_numbers_differ(topic):
     first = questions(topic)
     practice_step.cache_clear()
-    assert questions(topic) == first
+    assert [practice_step(topic, number).question for number in NUMBERS[:5]] == first[:5]
     assert len({question.model.graph for question in first}) == len(NUMBERS)

@@ -1,10 +1,10 @@
-import sys
-
 import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from mbexplorer import load_model
 from mbexplorer_app.state.workspace import Version, Workspace
+from support.visits import Visit, switch_page
 
 
 def script():
@@ -17,17 +17,16 @@ def script():
 def switching(monkeypatch):
     """For a script that draws the page named in the session's "page": a switch changes that."""
 
-    def switch_page(page, **_):
-        st.session_state["page"] = page.title.lower()
-        st.rerun()
-
     monkeypatch.setattr(st, "switch_page", switch_page)
 
 
 @pytest.fixture
-def boundaries_page(monkeypatch):
-    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def visit(monkeypatch):
+    return Visit(load_model("three-boundaries"), monkeypatch)
+
+
+@pytest.fixture
+def boundaries_page():
 
     def visit(model, **settings):
         work = Workspace(Version(model, None), restored=True)

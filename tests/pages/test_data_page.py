@@ -11,10 +11,7 @@ from mbexplorer.api.projects import Project
 from support.commands import mbexplorer as command
 from support.visits import Visit
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::UserWarning"),
-    pytest.mark.usefixtures("switching"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 CHAIN = "Rain -> Mud -> Fall"
 with warnings.catch_warnings(action="ignore"):
@@ -152,3 +149,18 @@ def test_nhefs_has_the_published_rows_and_crude_difference():
     gains = table.groupby("qsmk")["wt82_71"].mean()
     assert (table["qsmk"].sum(), round(gains[1] - gains[0], 3)) == (403, 2.541)
     assert mb.load_model("nhefs").graph.measured == tuple(sorted(table))
+
+
+def test_a_lesson_opens_nhefs_and_a_table_with_no_graph_gets_one(visit):
+    visit.app.query_params.update(lesson="estimating", step="2")
+    visit.go("lessons").send("choices", id=visit.mounted["choices"]["id"], choice="Above")
+    assert "The crude difference is +2.54" in visit.text
+    assert "1,566 rows" in visit.press("Open in the full page").text
+
+    rows = mb.sample("confounder", 500).rename(columns={"Z": "site"})
+    visit.press("Your table").upload("shared-table", "t.csv", rows.to_csv(index=False).encode())
+    assert sorted(visit.press("Start a graph from these columns").nodes()) == ["X", "Y", "site"]
+    visit.choose("example", "confounder").press("Your table").press("Estimate")
+    assert "There is no estimate" in visit.text
+    visit.menu("match-menu").choose(f"match-{b'Z'.hex()}", "site")
+    assert mb.estimate("confounder", rows, rename={"site": "Z"}).sentence in visit.text

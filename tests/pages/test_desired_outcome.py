@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -39,9 +37,7 @@ def names_a_best(app):
 
 
 @pytest.mark.parametrize("other", [("Z", 1), ("Y", 2)], ids=["another column", "other tables"])
-def test_a_best_treatment_is_named_only_while_the_choice_is_about_these_data(other, monkeypatch):
-    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def test_a_best_treatment_is_named_only_while_the_choice_is_about_these_data(other):
     app = AppTest.from_function(results, default_timeout=60)
     app.session_state["subject"] = ("Y", 1)
     assert names_a_best(app.run()) == {False}

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import streamlit as st
 
 import mbexplorer as mb
 from mbexplorer.api.estimating import EstimateQuestion
 from mbexplorer.api.projects import Project
 from mbexplorer.api.repeating import repeated_studies
 from support.reports import reproduced
-from support.visits import Visit
+from support.visits import Visit, labeled
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -25,19 +24,10 @@ def visit(monkeypatch):
 
 
 @pytest.fixture
-def downloads(monkeypatch, tmp_path):
+def downloads(visit, monkeypatch, tmp_path):
     """The maker of each file that the page offers."""
-    offered = {}
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        st, "download_button", lambda _, data, name, *__, **___: offered.update({name: data})
-    )
-    return offered
-
-
-def menu(visit, label):
-    [box] = [box for box in visit.app.selectbox if box.label == label]
-    return box
+    return visit.downloads
 
 
 def test_sampled_rows_have_the_models_effect_beside_a_valid_set_and_an_invalid_one(visit):
@@ -54,7 +44,7 @@ def test_sampled_rows_have_the_models_effect_beside_a_valid_set_and_an_invalid_o
     assert "open path" in [style.label for style in visit.mounted["editor"]["picture"].legend]
     assert "hidden-cause" not in visit.mounted
 
-    text = visit.after(menu(visit, "Set against").select("1"))
+    text = visit.after(labeled(visit.app.selectbox, "Set against").select("1"))
     assert f"own effect is −{100 * true:.0f}." in text
 
 
@@ -65,8 +55,8 @@ def test_the_chosen_levels_lead_the_answer_and_the_repeated_studies(visit):
     (x,), y = model.treatments, model.outcome
     treated, level = model.levels_of(x)[1], model.levels_of(y)[0]
     visit.show("data", settings)
-    visit.after(menu(visit, "The effect of").select(treated))
-    text = visit.after(menu(visit, "On the probability of").select(level))
+    visit.after(labeled(visit.app.selectbox, "The effect of").select(treated))
+    text = visit.after(labeled(visit.app.selectbox, "On the probability of").select(level))
     asked = {"treated": treated, "against": model.levels_of(x)[0], "level": level}
     assert mb.estimate(model, mb.sample(model, 200), **asked).sentence in text
     question = EstimateQuestion(given=(), treated={x: treated}, level=level)
@@ -104,7 +94,7 @@ def test_an_upload_is_estimated_as_planned_and_its_dropped_rows_are_counted(visi
         "w1": {"kind": "binned", "cuts": "0"},
     }
     visit.show("data", {VIEW: "assumptions"}, table, edits=edits, menus={"match-menu": True})
-    text = visit.after(menu(visit, "The column of this node").select("w1"))
+    text = visit.after(labeled(visit.app.selectbox, "The column of this node").select("w1"))
     assert "Dropped 10 of 400 rows" in text
     assert "The dropped rows beside the rest" in text
     shown = json.loads(downloads["estimate.json"]())
@@ -140,3 +130,10 @@ def test_the_page_reads_a_table_as_the_command_does(visit, downloads):
     assert "Several rows share a value of id" in text
     shown = json.loads(downloads["estimate.json"]())
     assert reproduced(downloads["report.html"]())["effects"] == shown["effects"]
+
+
+def test_a_click_on_a_node_changes_the_users_own_set(visit):
+    visit.work.load_example("m-bias")
+    visit.show("data", {OWN: True})
+    assert "given {M}" in visit.click("M").text
+    assert "By the graph" in visit.click("M").text

@@ -6,6 +6,7 @@ note every error that reaches a page, and allow only those that the model gives 
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import streamlit as st
@@ -19,10 +20,12 @@ from mbexplorer.model.model import Model
 from mbexplorer.model.random_models import random_model
 from mbexplorer_app.boundaries.page import VIEWS as PANELS
 from mbexplorer_app.data.page import TABS
+from mbexplorer_app.frame.navigation import TITLES
 from mbexplorer_app.state.workspace import Version, Workspace
 from mbexplorer_app.traces.settings import VIEWS
 from mbexplorer_app.widgets.node_clicks import PANELS as GROUPS
 
+ENTRIES = Path(__file__).parents[2] / "pages"
 BOW = Graph.of(directed=[("X", "Y")], bidirected=[("X", "Y")])
 ODD = {
     "empty": lambda: Model(Graph.of()),
@@ -79,11 +82,15 @@ def script():
     navigation.show(lambda: navigation.render(st.session_state["page"]))
 
 
-def visit(app, model, page, settings):
+def project_of(name):
+    return Project(ODD[name]()) if name in ODD else Project(load_example(name), {"example": name})
+
+
+def visit(app, project, page, settings, exports=True):
     work = Workspace(Version(Model(Graph.of()), None), restored=True)
-    work.load(Project(model))
+    work.load(project)
     work.open_view(page, settings)
-    for key, value in {"workspace": work, "page": page, "save-menu": True}.items():
+    for key, value in {"workspace": work, "page": page, "save-menu": exports}.items():
         app.session_state[key] = value
     app.run()
 
@@ -91,8 +98,6 @@ def visit(app, model, page, settings):
 @pytest.fixture
 def refusals(monkeypatch):
     """The message of each error that is being handled while something is put on the page."""
-    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     noted, html = [], st.html
 
     def noting(*arguments, **options):
@@ -116,10 +121,12 @@ def test_every_view_shows_its_result_or_a_due_refusal(name, refusals, monkeypatc
     monkeypatch.setattr("mbexplorer.limits.ALL_TARGETS_SECONDS", 0.2)
     # Larger searches take seconds, and have tests of their own.
     monkeypatch.setattr("mbexplorer.limits.LEARNED_NODES", 20)
-    model = ODD[name]() if name in ODD else load_example(name)
+    model, seen = (project := project_of(name)).model, set()
     app = AppTest.from_function(script, default_timeout=120)
     for page, settings in SCREENS:
-        visit(app, model, page, settings)
+        # A large picture takes a second to export, so that is done once on each page.
+        visit(app, project, page, settings, len(model.graph.nodes) < 100 or page not in seen)
+        seen.add(page)
         assert not app.exception, (page, settings, app.exception[0].stack_trace)
         if model.is_linear and "needs variables with levels" in "".join(refusals):
             assert "Make it categorical" in [button.label for button in app.button]
@@ -144,11 +151,11 @@ def test_every_view_shows_its_result_or_a_due_refusal(name, refusals, monkeypatc
     ["mediation", "birth-weight", "treatment-over-time", "two linear treatments", "one level"],
 )
 def test_every_view_of_an_effect_takes_the_direct_one(name, refusals):
-    model = ODD[name]() if name in ODD else load_example(name)
+    project = project_of(name)
     app = AppTest.from_function(script, default_timeout=120)
     for panel in (*GROUPS["Effect"], *GROUPS["Adjust"]):
         for effect in ("direct",) if name in ODD else ("direct", "total"):
-            visit(app, model, "boundaries", {"panel": panel, "effect": effect})
+            visit(app, project, "boundaries", {"panel": panel, "effect": effect})
             assert not app.exception, (panel, effect, app.exception[0].stack_trace)
             due = REASONS.get(name, [])
             assert [r for r in refusals if not any(d in r for d in due)] == [], (panel, effect)
@@ -161,5 +168,12 @@ def test_a_broken_panel_is_noticed(refusals, monkeypatch):
 
     monkeypatch.setattr("mbexplorer_app.components.mount", mount)
     app = AppTest.from_function(script, default_timeout=120)
-    visit(app, load_example("m-bias"), "boundaries", {"panel": "bias"})
+    visit(app, project_of("m-bias"), "boundaries", {"panel": "bias"})
     assert "broken" in refusals
+
+
+def test_each_address_has_an_entry_and_all_entries_are_alike():
+    """A cold link runs the page's own file. The browser's tests follow two such links."""
+    entries = {path.stem: path.read_text().partition("\n")[2] for path in ENTRIES.glob("*.py")}
+    assert set(entries) == set(TITLES)
+    assert len(set(entries.values())) == 1

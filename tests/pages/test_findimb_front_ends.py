@@ -1,7 +1,6 @@
 """FindIMB on your data: the page asks what the command refuses, and all answer alike."""
 
 import io
-import sys
 
 import numpy as np
 import pandas as pd
@@ -37,9 +36,7 @@ def script():
 
 
 @pytest.fixture
-def page(monkeypatch):
-    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def page():
 
     def visit(*tables):
         keys = ["imb-observational", "imb-trial"] if len(tables) == 2 else ["imb-both"]

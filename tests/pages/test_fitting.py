@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 import numpy as np
 import pandas as pd
@@ -47,8 +46,7 @@ def script():
 
 
 @pytest.fixture
-def visit(monkeypatch, switching):
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def visit(switching):
 
     def visit(page, model, settings=None, **state):
         work = Workspace(Version(model, None), dict(settings or {}), restored=True)

@@ -3,17 +3,9 @@
 import pytest
 
 import mbexplorer as mb
-from support.visits import Visit
+from support.visits import Visit, labeled
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::UserWarning"),
-    pytest.mark.usefixtures("switching"),
-]
-
-
-def labeled(widgets, label):
-    [found] = [each for each in widgets if each.label == label]
-    return found
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def test_an_upload_is_learned_with_tiers_and_edges_that_stay_out_of_the_settings(monkeypatch):

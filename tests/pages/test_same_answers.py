@@ -1,7 +1,6 @@
 """Each job answers alike on the page, on the command line and in Python."""
 
 import re
-import sys
 from base64 import b64decode
 from dataclasses import replace
 from html import unescape
@@ -75,8 +74,6 @@ def mounted(monkeypatch):
     """What each component was last given."""
     given = {}
     monkeypatch.setattr(components, "mount", lambda name, data, *_: given.update({name: data}))
-    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     return given
 
 

@@ -1,7 +1,6 @@
 """What sessions may hold, how long they last, and that a removed table leaves nothing behind."""
 
 import gc
-import sys
 from time import monotonic
 
 import pandas as pd
@@ -96,8 +95,7 @@ def interrupted_reader():
     uploader.file("table", "Your table", take)
 
 
-def test_a_click_during_the_reading_does_not_lose_the_upload(monkeypatch):
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def test_a_click_during_the_reading_does_not_lose_the_upload():
     app = AppTest.from_function(interrupted_reader, default_timeout=120).run()
     assert not app.file_uploader[0].upload("a.csv", b"A,B").run().run().exception
     assert app.session_state["taken"] == [("a.csv", b"A,B")] * 2
@@ -137,8 +135,7 @@ def copies_of_the_table():
         ("findimb", {}, ["imb-observational", "imb-trial"], []),
     ],
 )
-def test_nothing_refers_to_a_removed_table(page, settings, keys, menus, monkeypatch):
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def test_nothing_refers_to_a_removed_table(page, settings, keys, menus):
     model = parse_project("dag { X [exposure]; Y [outcome]; Z -> X -> Y }").model
     work = Workspace(Version(model, None), restored=True)
     work.open_view(page, settings)

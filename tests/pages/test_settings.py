@@ -1,4 +1,3 @@
-import sys
 from dataclasses import FrozenInstanceError
 
 import pytest
@@ -40,8 +39,7 @@ def test_a_record_is_frozen():
         record().stored = {}
 
 
-def test_widgets_store_under_the_fields_keys(monkeypatch):
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def test_widgets_store_under_the_fields_keys():
 
     def page():
         from mbexplorer_app.widgets.settings import Choice, Number, Settings

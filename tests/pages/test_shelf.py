@@ -412,3 +412,10 @@ def test_a_tab_that_missed_anothers_first_answer_takes_it_and_does_not_overwrite
         tab.run()
     held = [tab.storage.memory.values["answer/own//1/0"] for tab in (*tabs, profile.tab())]
     assert held == [{"first": "Yes"}] * 3
+
+
+def test_an_older_copy_of_the_work_that_arrives_late_is_passed_over(profile):
+    tab = profile.tab().add("First")
+    ahead = tab.storage.data()
+    profile.exchange("update", tab.add("Second").name, ahead, None)
+    assert "Second" in tab.reload().work.model.graph.nodes

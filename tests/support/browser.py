@@ -115,10 +115,23 @@ class App:
         expect(self.widget("save-menu")).to_be_visible()
         return self.settle()
 
+    def leave(self):
+        """Goes to a page of the same site that is not the app, so that a link loads it anew."""
+        self.page.goto(f"{self.url}/_stcore/health")
+        return self
+
+    def forget(self):
+        """Makes this a new profile again, but for the files and the code that it has cached."""
+        for page in self.context.pages:
+            if page is not self.page:
+                page.close()
+        self.context.set_offline(False)
+        self.leave().page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        self.page.mouse.move(0, 0)
+
     def open_example(self, name, path="", **settings):
         project = Project(drawn_example(name), {"example": name, **settings})
-        self.page.goto("about:blank")
-        self.open(f"{path}{LINK_FRAGMENT}{pack(project)}")
+        self.leave().open(f"{path}{LINK_FRAGMENT}{pack(project)}")
         expect(self.widget("example").locator("input")).to_have_value(name)
         return self.settle()
 

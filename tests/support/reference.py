@@ -1,5 +1,6 @@
 """The definitions, written plainly on networkx and sets. They share no code with core/."""
 
+from functools import lru_cache
 from itertools import combinations
 
 import networkx as nx
@@ -70,12 +71,17 @@ def _id(y, x, arrows, arcs):
     return _id(y, x & around, arrows.subgraph(around), arcs.subgraph(around))
 
 
+@lru_cache
+def _rule_2_dag(graph, done, z):
+    return explicit_dag(graph, done, [z])
+
+
 def after_rule_2(graph, x, y, given):
     """IDC's first step: the interventions, and the conditions that are left."""
     done, given = as_set(x), set(given)
     for _ in range(len(given)):
         for z in sorted(given):
-            if independent(explicit_dag(graph, done, [z]), y, [z], done | given - {z}):
+            if independent(_rule_2_dag(graph, frozenset(done), z), y, [z], done | given - {z}):
                 done, given = done | {z}, given - {z}
                 break
     return done, given

@@ -68,16 +68,18 @@ export class Tab {
     const isNew = data.session !== this.sessionId;
     if (isNew) {
       Object.assign(this, { sessionId: data.session, taken: 0, told: 0, toldWaiting: 0 });
+      this.revision = 0;
       const restore = { op: "restore", id: token(), work: this.work, kept: this.kept() };
       this.requests = [restore, ...before.filter(({ op }) => op !== "restore")];
     }
     if (link) this.queue({ op: "link", project: link });
-    if (data.work) this.receive(data);
+    if (data.work && data.revision >= this.revision) this.receive(data);
     this.requests = this.requests.filter(({ id }) => !data.answered.includes(id));
     if (isNew || this.requests.some((request) => !before.includes(request))) this.flush();
   }
 
-  receive({ deliveries, work }) {
+  receive({ deliveries, work, revision }) {
+    this.revision = revision;
     for (const delivery of deliveries.filter(({ number }) => number > this.taken)) {
       if (delivery.op === "shelve") this.shelve(delivery.work);
       else if (delivery.op === "discard") this.discard(delivery);

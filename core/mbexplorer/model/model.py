@@ -6,7 +6,6 @@ from functools import cached_property
 from hashlib import blake2b
 from math import isfinite
 from typing import Literal, Self
-from zlib import crc32
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from mbexplorer.model.kinds import CategoricalNumbers, LinearNumbers, Numbers
 from mbexplorer.model.linear.equations import Equations
 from mbexplorer.model.linear.random_coefficients import filled
 from mbexplorer.model.linear.solving import Normal, solve
-from mbexplorer.model.tables import Table, check_probabilities, check_table_size, random_values
+from mbexplorer.model.tables import Table, check_probabilities, check_table_size, seeded_table
 from mbexplorer.wording import listing
 
 Kind = Literal["categorical", "linear"]
@@ -227,9 +226,7 @@ class Model:
         if self.is_fitted:
             # Random numbers among fitted ones would pass for findings.
             return Table(parents, np.full(shape, 1 / shape[-1]), made_up=True)
-        # Seeded by name, so that an edit elsewhere in the graph leaves this table alone.
-        rng = np.random.default_rng([self.seed, crc32(label(variable).encode())])
-        return Table(parents, random_values(shape, rng, self.strength), made_up=True)
+        return seeded_table(variable, parents, tuple(shape), self.seed, self.strength)
 
     @property
     def unseeded_tables(self) -> dict[Variable, Table]:

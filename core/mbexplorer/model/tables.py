@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod, sqrt
+from threading import Lock
+from zlib import crc32
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from mbexplorer import limits
@@ -86,6 +89,20 @@ def normalized(rows: Floats) -> Floats:
     filled[filled.sum(axis=1) == 0] = 1
     result: Floats = filled / filled.sum(axis=1, keepdims=True)
     return result
+
+
+# Exact inference asks for each table once for every question. This holds a million numbers.
+@cached(LRUCache(1 << 20, getsizeof=lambda table: 100 + table.values.size), lock=Lock())
+def seeded_table(
+    variable: Variable,
+    parents: tuple[Variable, ...],
+    shape: tuple[int, ...],
+    seed: int,
+    strength: float,
+) -> Table:
+    """Seeded by name, so that an edit elsewhere in the graph leaves this table alone."""
+    rng = np.random.default_rng([seed, crc32(label(variable).encode())])
+    return Table(parents, random_values(shape, rng, strength), made_up=True)
 
 
 def random_values(shape: Sequence[int], rng: "np.random.Generator", strength: float) -> Floats:

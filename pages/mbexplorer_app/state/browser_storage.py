@@ -74,6 +74,9 @@ class BrowserStorage:
     # Repeated until the browser has taken them, since it may never see the data of some runs.
     _deliveries: list[Json] = field(default_factory=list)
     _delivered: int = 0
+    # Two components carry the work, and the one with the older copy may be the last to start.
+    _sent: Json | None = None
+    _revision: int = 0
     _packed: tuple[Project, str, str] | None = None
 
     def receive(self, message: Json) -> list[str]:
@@ -95,7 +98,9 @@ class BrowserStorage:
             self._deliveries = [each for each in self._deliveries if each.get("name") != name]
             self._deliver(op="keep", name=name, value=self.memory.values[name], lasting=lasting)
         self.memory.unsent.clear()
-        return data | {"work": self._described(self.work.snapshot), "deliveries": self._deliveries}
+        if (work := self._described(self.work.snapshot)) != self._sent:
+            self._sent, self._revision = work, self._revision + 1
+        return data | {"work": work, "revision": self._revision, "deliveries": self._deliveries}
 
     def packed(self, project: Project) -> tuple[str, str]:
         """The project as text, and a digest of what the user made: the model and their lesson."""
