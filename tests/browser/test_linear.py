@@ -20,7 +20,7 @@ def type_on_edge(app, start, end, text):
 
 
 def test_a_student_finds_where_adjusting_is_the_lesser_evil(app):
-    app.open_example("linear-butterfly", **{"boundaries.panel": "effect"})
+    app.open().choose("example", "linear-butterfly").press("Effect")
     page = app.press("When is adjusting the lesser evil?").page
     numbers, verdict = (
         page.locator(".sensitivity .numbers b"),

@@ -107,5 +107,5 @@ def test_a_lecturer_goes_from_the_total_effect_to_the_direct_one_and_to_table_2(
     assert "Holding Exercise blocks Age → Exercise → Pressure" in visit.text
 
     visit.work.load_example("overadjustment")
-    visit.show("boundaries", {"boundaries.panel": "effect", "boundaries.effect": "direct"})
-    assert "holding Pressure = high fixed" in visit.press("Pressure = high").text
+    visit.show("boundaries", {"boundaries.effect": "direct"})
+    assert "holding Pressure = high fixed" in str(visit.press("Pressure = high").mounted["effects"])
