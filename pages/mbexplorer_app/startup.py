@@ -20,6 +20,7 @@ from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from streamlit.components.v2 import manifest_scanner
 
 from mbexplorer_app.server.addresses import pattern
 
@@ -45,6 +46,9 @@ def main() -> None:
 
 def extensions() -> dict[str, Any]:
     """The arguments for `st.App`."""
+    # Streamlit would read every installed package's metadata, for 0.2 s, in search of components.
+    # Ours are in `assets`.
+    manifest_scanner.scan_component_manifests = lambda max_workers=None: []
     return {"routes": list(map(_route, _ROUTES)), "lifespan": _lifespan}
 
 
