@@ -259,3 +259,8 @@ def test_only_clear_matches_are_suggested():
     assert likely_matches(["female", "male"], ["F", "M"]) == {"F": "female", "M": "male"}
     assert likely_matches(["mild", "moderate"], ["M"]) == {}
     assert likely_matches(["F", "M"], ["0", "1"]) == likely_matches(["1"], ["10"]) == {}
+
+
+def test_a_table_with_nothing_to_use_says_why():
+    with pytest.raises(InputError, match=r"left out\. For 'a', it looks like an ID"):
+        to_datasets({"t": pd.DataFrame({"a": [f"p{n}" for n in range(300)]})}, None, TableOptions())

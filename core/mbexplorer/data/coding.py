@@ -97,7 +97,8 @@ def carry_out(
             tuple(c if c.role == "out" else _for_new_rows(sources, c) for c in plan.columns)
         )
     if not plan.used:
-        raise InputError("Every column is left out.")
+        reasons = [f" For '{c.name}', {c.reason}." for c in plan.columns if c.reason]
+        raise InputError(f"Every column is left out.{''.join(reasons[:3])}")
     for source, frame in sources.frames.items():
         with located(source):
             check_data_size(len(frame), len(plan.used))

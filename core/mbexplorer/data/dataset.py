@@ -46,6 +46,8 @@ class Dataset:
         return len(next(iter(self.codes.values()), ()))
 
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Dataset":
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = np.flatnonzero(rows)  # once, and not again for each column
         return replace(
             self,
             codes={name: column[rows] for name, column in self.codes.items()},

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -282,11 +283,10 @@ def holds_dates(name: str, column: "pd.Series[Any]") -> bool:
     is_named = bool(_DATE_WORDS.intersection(words_of(name)))
     if not is_named and column.dtype.kind in "fb":
         return False
-    first = column.iloc[:SAMPLE_ROWS].dropna().iloc[: 4 * _LOOKED_AT].tolist()
-    texts = [
-        text for text in (str(cell).strip() for cell in first) if text and not is_missing_text(text)
-    ]
-    texts = texts[:_LOOKED_AT]
+    if (first := column.iloc[: 4 * _LOOKED_AT]).hasnans:
+        first = column.iloc[:SAMPLE_ROWS].dropna().iloc[: 4 * _LOOKED_AT]
+    written = (str(cell).strip() for cell in first.tolist())
+    texts = [*islice((text for text in written if text and not is_missing_text(text)), _LOOKED_AT)]
     # Excel, Stata and SAS count a date in days or seconds, which leaves only the name to go by.
     is_count = is_named and all(re.fullmatch(r"-?\d{4,}(\.\d+)?", text) for text in texts)
     dated = sum(bool(_DATE.fullmatch(text) or _DAY_AS_NUMBER.fullmatch(text)) for text in texts)

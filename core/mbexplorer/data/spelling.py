@@ -21,6 +21,7 @@ MISSING_TEXTS = frozenset(
 # What a workbook's cell is read as if its formula was saved without a result.
 NO_RESULT = "#NO RESULT"
 
+_NUMBER = re.compile(NUMBER)
 # Not `01`, which is a code, nor `1,000`, which may be a thousand.
 _DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*+))(?:\.|,(?!\d{3}$))(\d++)")
 # As spreadsheets and NumPy write it. Not `1E5`, which may be a code.
@@ -29,7 +30,7 @@ _SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]{1,20})?[eE][-+][0-9]{2}")
 
 def as_number(text: str) -> float | None:
     text = text.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    return float(text) if re.fullmatch(NUMBER, text) and isfinite(float(text)) else None
+    return number if _NUMBER.fullmatch(text) and isfinite(number := float(text)) else None
 
 
 def is_missing_text(text: str) -> bool:

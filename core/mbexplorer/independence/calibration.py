@@ -1,11 +1,10 @@
 """G with calibrated degrees of freedom: the mean that G has under independence.
 
+The G-test compares G with a χ² distribution whose mean is df. On a sparse table, G's true mean is
+far from df. docs/traces.md has the measurements behind the thresholds for doubting a test.
+
 Given the margins of a stratum of n rows, the count k of the cell whose row holds r and whose column
 holds c is hypergeometric with mean m = rc/n. The cell adds 2 (E[k ln k] − m ln m) to the mean of G.
-
-The test compares G with a χ² distribution whose mean is df. On a sparse table, G's true mean under
-independence is far from df. calibration.py works that mean out. docs/traces.md has the
-measurements behind the thresholds.
 """
 
 from collections.abc import Iterator, Sequence

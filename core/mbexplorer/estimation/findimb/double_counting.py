@@ -19,6 +19,8 @@ _FEWEST_ROWS = 10
 # So many rows in one order are unique even in a table of a few columns with levels.
 _RUN = 30
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+# What a double's mantissa has beyond a single's, and the rows that fit the processor's cache.
+_SPARE_BITS, _BLOCK_ROWS = 29, 32_000
 _UNIT_WORDS = {"id", "pid", "patid", "subjid", "usubjid", "mrn", "no", "number"}
 _UNIT_WORDS |= {"patient", "subject", "participant", "person"}
 _ADVICE = "A unit in both would count twice. Take the trial's units out of the observational rows."
@@ -43,19 +45,30 @@ def check_distinct_rows(study: Study) -> None:
         raise InputError(f"The observational rows repeat the trial's, in their order. {_ADVICE}")
 
 
-def _values(table: Dataset, name: str) -> NDArray[np.generic]:
-    # A missing number must equal itself, and a copy may have passed through single precision.
+def _values(table: Dataset, name: str) -> NDArray[np.unsignedinteger]:
+    """A level's code, or a number's bits as far as single precision has them.
+
+    A copy may have passed through single precision, and a missing number must equal itself.
+    """
     numbers = table.numbers.get(name, table.binned.get(name))
     if numbers is None:
         return table.codes[name]
-    mantissas, exponents = np.frexp(np.nan_to_num(numbers, nan=np.pi))
-    return np.asarray(np.ldexp(mantissas.astype(np.float32).astype(float), exponents))
+    bits = np.where(np.isnan(numbers), np.pi, numbers + 0.0).view(np.uint64)
+    # Rounded as a cast rounds, to even on a tie. A cast would lose very large and small numbers.
+    bits += (bits >> _SPARE_BITS & 1) + (2 ** (_SPARE_BITS - 1) - 1)
+    bits >>= _SPARE_BITS
+    return bits
 
 
 def _row_keys(table: Dataset) -> Keys:
     keys = np.zeros(table.rows, dtype=np.uint64)
-    for name in table.names:
-        keys = keys * _MIXER + pd.util.hash_array(_values(table, name), categorize=False)
+    for start in range(0, table.rows, _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        block, own = table.take(rows), keys[rows]
+        for name in table.names:
+            own += _values(block, name)
+            own *= _MIXER
+            own ^= own >> 32
     return keys
 
 

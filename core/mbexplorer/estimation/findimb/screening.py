@@ -134,8 +134,9 @@ def _tells_outcome(sources: Sources, column: ColumnPlan, outcome: ColumnPlan) ->
     if column.kind != "categorical" or outcome.kind != "categorical":
         return False
     is_telling = False
+    # The trial comes first, since it is the small table and settles most columns.
     for part, of_outcome in zip(
-        *(sources.cells(c.name).parts for c in (column, outcome)), strict=True
+        *(sources.cells(c.name).parts[::-1] for c in (column, outcome)), strict=True
     ):
         if (rows := ~of_outcome.blank(outcome)).any():
             levels, outcomes = _groups(part, column, rows), _groups(of_outcome, outcome, rows)
@@ -200,7 +201,7 @@ def _groups(part: ColumnPart, column: ColumnPlan, rows: NDArray[np.bool_]) -> In
         known = numbers[~np.isnan(numbers)]
         cuts = np.quantile(known, [1 / 3, 2 / 3]) if known.size else np.zeros(2)
         keys = np.searchsorted(cuts, numbers) + np.isnan(numbers)
-    return np.unique(keys, return_inverse=True)[1]
+    return np.asarray((np.bincount(keys) > 0).cumsum() - 1).take(keys)
 
 
 def _p_value(part: ColumnPart, column: ColumnPlan, rows: NDArray[np.bool_], groups: Ints) -> float:
@@ -272,6 +273,8 @@ def _follow_up_columns(sources: Sources, plan: Plan, design: Design) -> Iterator
     for name in others:
         is_time = bool(_FOLLOW_UP.search(spoken(name)))
         if name in shared and (parts := sources.cells(name).parts):
+            if parts[table].parsed is None and len(parts[table].spelled.texts) <= _FEW_TIMES:
+                continue
             as_number = ColumnPlan(name, kind="numeric", readings=plan[name].readings)
             numbers = parts[table].numbers(as_number)[rows]
             is_duration = len(np.unique(numbers[:1000])) > _FEW_TIMES and not (numbers < 0).any()
