@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mbexplorer import load_model
 from mbexplorer.assets import COMPONENTS
-from mbexplorer.catalog.examples import load_example
 from mbexplorer.model import edits
 from mbexplorer.render import sketch, styles
 from mbexplorer.render.edges import curves
@@ -69,7 +69,7 @@ def test_nodes_and_rings_have_the_same_outlines(run):
     ):
         highlights.add(names, style)
     nodes = draw(
-        edits.rename_node(load_example("m-bias"), "B", "A name of several lines"), highlights
+        edits.rename_node(load_model("m-bias"), "B", "A name of several lines"), highlights
     ).nodes
     for node, drawn in zip(nodes, run("shared/shapes", OUTLINES, nodes), strict=True):
         outlines = [
@@ -82,7 +82,7 @@ def test_nodes_and_rings_have_the_same_outlines(run):
 
 @pytest.mark.parametrize(("bend", "twist"), [(0.1, 0), (-0.3, 0.25), (0, -0.6)])
 def test_a_bent_edge_runs_where_it_was_routed(run, bend, twist):
-    picture = draw(load_example("m-bias"))
+    picture = draw(load_model("m-bias"))
     edge, steps = replace(picture.edges[0], bend=bend, twist=twist), np.linspace(0, 1, 11)
     ends = [node for name in (edge.start, edge.end) for node in picture.nodes if node.name == name]
     script = "(m, [ends, edge, steps]) => steps.map((t) => m.pointOn(ends, edge, t))"
@@ -100,7 +100,7 @@ def test_a_bent_edge_runs_where_it_was_routed(run, bend, twist):
     ],
 )
 def test_an_edit_is_shown_ahead_as_python_will_make_it(run, edit, function, arguments):
-    model = load_example("m-bias")
+    model = load_model("m-bias")
     ahead = run("editor/outbox", "(m, both) => m.anticipate(...both)", [draw(model), edit])
     made = plain(draw(function(model, *arguments)))
 

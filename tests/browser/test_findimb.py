@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from mbexplorer import load_model
 from mbexplorer.api.findimb_estimator import FindIMB
 from mbexplorer.api.links import LINK_FRAGMENT, unpack
 from mbexplorer.api.sampling import sample
 from mbexplorer.assets import ASSETS
-from mbexplorer.catalog.examples import load_example
 from mbexplorer.explain.predictions import claim_text
 from mbexplorer.wording import percent
 from support.trials import numeric_rows
@@ -133,7 +133,7 @@ def test_markup_in_a_treatment_stays_text_under_the_bias_slider(app):
 
 
 def test_uploading_two_files_and_downloading_predictions(app, new_app):
-    model = load_example("confounder")
+    model = load_model("confounder")
     observed, trial = sample(model, 3000), sample(model, 200, 0, "X")
     messy = trial.assign(ID=range(1000, 1200)).astype(object)
     messy.loc[0, "Z"] = None

@@ -4,14 +4,14 @@ import json
 
 from playwright.sync_api import expect
 
-from mbexplorer.catalog.examples import load_example
+from mbexplorer import load_model
 from mbexplorer.io.tables.csv_writing import write_csv
 from mbexplorer.model.sampling import sample
 from support.browser import SERVE_CHECKOUT, Server
 from support.jobs import link_to
 from support.proxy import Proxy
 
-ROWS = write_csv(sample(load_example("asia"), 200)).encode()
+ROWS = write_csv(sample(load_model("asia"), 200)).encode()
 NOTE_EVERY_TEXT = """new MutationObserver(() => {
   window.texts ??= new Set();
   for (const card of document.querySelectorAll("section.card")) texts.add(card.textContent);

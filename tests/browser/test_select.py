@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import mbexplorer
+from mbexplorer import load_model
 from mbexplorer.api.links import LINK_FRAGMENT, pack
-from mbexplorer.catalog.examples import load_example
 from mbexplorer.io.project import Project
 from mbexplorer.wording import set_text
 from support.offline import data_of, saved
@@ -15,7 +15,7 @@ from support.offline import data_of, saved
 
 def open_on(app, example, **settings):
     settings = {f"traces.{key}": value for key, value in settings.items()}
-    app.open(f"traces{LINK_FRAGMENT}{pack(Project(load_example(example), settings))}")
+    app.open(f"traces{LINK_FRAGMENT}{pack(Project(load_model(example), settings))}")
 
 
 @pytest.mark.filterwarnings("ignore")

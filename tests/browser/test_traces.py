@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from mbexplorer import load_model
 from mbexplorer.api.links import LINK_FRAGMENT, pack, unpack
-from mbexplorer.catalog.examples import load_example
 from mbexplorer.discovery.algorithms.catalog import BUILT_IN
 from mbexplorer.discovery.metrics import parting, summarize
 from mbexplorer.discovery.recorder import Override
@@ -19,7 +19,7 @@ from mbexplorer.model.sampling import sample
 from mbexplorer.wording import set_text
 from support.browser import Server
 
-ALARM = load_example("alarm")
+ALARM = load_model("alarm")
 IAMB, IPC_MB = BUILT_IN["iamb"], BUILT_IN["ipc-mb"]
 
 
@@ -29,7 +29,7 @@ def alarm_tracer(rows):
 
 def open_on(app, example, **settings):
     settings = {f"traces.{key}": value for key, value in settings.items()} | {"example": example}
-    app.open(f"traces{LINK_FRAGMENT}{pack(Project(load_example(example), settings))}")
+    app.open(f"traces{LINK_FRAGMENT}{pack(Project(load_model(example), settings))}")
     expect(app.widget("example").locator("input")).to_have_value(example)
     return app
 
@@ -220,7 +220,7 @@ def test_a_counterexample_opens_as_a_trace_and_saves_and_opens_again(app):
 
 
 def test_an_uploaded_table_with_a_model_and_without_and_never_in_the_settings(app):
-    asia = load_example("asia")
+    asia = load_model("asia")
     data = sample(asia, 900, seed=5)
     text = write_csv(data)
     papers = {"table-test": "g"}

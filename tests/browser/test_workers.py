@@ -3,7 +3,7 @@
 import psutil
 from playwright.sync_api import expect
 
-from mbexplorer.catalog.examples import load_example
+from mbexplorer import load_model
 from mbexplorer.io.tables.csv_writing import write_csv
 from mbexplorer.model.sampling import sample
 from support.jobs import link_to, running, server_with_one_worker, start_endless
@@ -44,6 +44,6 @@ def test_a_large_sample_is_streamed_and_has_the_rows_on_screen(app):
     with app.page.expect_download() as started:
         app.page.get_by_role("link", name="Observational CSV").click()
     assert started.value.suggested_filename == "observational.csv"
-    expected = write_csv(sample(load_example("asia"), 100_001))
+    expected = write_csv(sample(load_model("asia"), 100_001))
     assert started.value.path().read_text() == expected
     assert app.page.request.get(f"{app.url}/download/unknown").status == 404

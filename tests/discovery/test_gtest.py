@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from mbexplorer.catalog.examples import load_example
+from mbexplorer import InputError, load_model
 from mbexplorer.data.dataset import Dataset
-from mbexplorer.errors import InputError
 from mbexplorer.independence.contingency import Contingency
 from mbexplorer.independence.gtest import GTest
 from mbexplorer.model.sampling import sample
@@ -68,7 +67,7 @@ def test_matches_the_formula_on_dense_and_sparse_tables(columns, levels):
 
 @pytest.mark.parametrize(("name", "rows"), [("alarm", 70_000), ("child", 3000), ("mildew", 500)])
 def test_a_ranking_made_in_one_pass_is_each_pairs_own_g(name, rows):
-    data = sample(load_example(name), rows)
+    data = sample(load_model(name), rows)
     test, rng = GTest(data), np.random.default_rng(0)
     for size in (0, 1, 2, 4, 9, 15):
         x, *others = rng.permutation(data.names).tolist()
@@ -100,7 +99,7 @@ def test_bad_settings_are_refused(settings):
 def test_a_calibrated_batch_gives_the_hypergeometric_mean_and_each_single_answer(rows):
     from scipy.stats import hypergeom
 
-    data = sample(load_example("child"), rows)
+    data = sample(load_model("child"), rows)
     test, x, given = GTest(data, df="calibrated"), "Disease", ("Age", "Sick")
     others = [name for name in data.names if name not in (x, *given)]
     for y, batched in zip(others, test.measure_many(x, others, given), strict=True):

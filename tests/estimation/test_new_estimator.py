@@ -67,13 +67,13 @@ def pages():
 
     import streamlit as st
 
+    from mbexplorer import load_model
     from mbexplorer.api.simulation import simulated_study
-    from mbexplorer.catalog.examples import load_example
     from mbexplorer_app.experiments import choosing
     from mbexplorer_app.findimb import simulation
     from mbexplorer_app.state.workspace import workspace
 
-    model = load_example("confounder")
+    model = load_model("confounder")
     setup = simulated_study(model, seed=9731)
     for view in ("estimates", "methods"):
         chosen = {"view": view, "estimator": "guess", "observed": 100}

@@ -6,11 +6,9 @@ import psutil
 import pytest
 from threadpoolctl import threadpool_info
 
-from mbexplorer import progress
-from mbexplorer.catalog.examples import load_example
+from mbexplorer import InputError, load_model, progress
 from mbexplorer.discovery.algorithms.catalog import BUILT_IN
 from mbexplorer.discovery.running import Options, Tracer
-from mbexplorer.errors import InputError
 from mbexplorer.model.model import check_seed
 from mbexplorer.model.sampling import sample
 from mbexplorer.workers import Pool, WorkStopped
@@ -49,7 +47,7 @@ def test_a_library_that_a_job_loads_takes_one_core():
 
 
 def test_a_trace_can_be_broken_off_for_a_worker_to_take_over():
-    tracer = Tracer.of(load_example("alarm").graph, None, Options())
+    tracer = Tracer.of(load_model("alarm").graph, None, Options())
     with pytest.raises(progress.OutOfPatience), progress.patience(-1):
         tracer.run(BUILT_IN["ipc-mb"], "HR")
     assert tracer.run(BUILT_IN["ipc-mb"], "HR").boundary
@@ -57,7 +55,7 @@ def test_a_trace_can_be_broken_off_for_a_worker_to_take_over():
 
 @pytest.mark.parametrize(("name", "test"), [("asia", "g"), ("linear-butterfly", "linear")])
 def test_a_step_is_explained_from_the_rows_that_decided_it(name, test):
-    model = load_example(name)
+    model = load_model(name)
     settings = RunSettings("iamb", model.graph.measured[-1], 300, 4, Options(test=test))
     run, whole = run_of(Subject(model), settings), sample(model, 300, 4)
     for step in run.trace.steps:

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import streamlit as st
 
+from mbexplorer import load_model
 from mbexplorer.api.probabilities import addressed, placed, read_cells
-from mbexplorer.catalog.examples import load_example
 from mbexplorer.io.models.reading import parse_project
 from mbexplorer.model import edits
 from mbexplorer.model.probability_edits import set_levels
@@ -49,7 +49,7 @@ def test_the_released_keys_are_still_the_keys():
 
 
 def test_another_model_does_not_inherit_the_last_ones_sets_and_undo_brings_them_back():
-    work = Workspace(Version(load_example("confounder"), None))
+    work = Workspace(Version(load_model("confounder"), None))
     general = {"boundaries.panel": "effect", "traces.rows": 200}
     own = {"boundaries.tried": ["Z"], "boundaries.treated": "0", "traces.target": "Z"}
     work.settings = general | own
@@ -60,7 +60,7 @@ def test_another_model_does_not_inherit_the_last_ones_sets_and_undo_brings_them_
 
 
 def test_settings_follow_a_renamed_node_and_its_undoing():
-    work = Workspace(Version(load_example("three-boundaries"), None))
+    work = Workspace(Version(load_model("three-boundaries"), None))
     before = {
         "boundaries.tried": ["B", "M"],
         "traces.target": "M",
@@ -85,7 +85,7 @@ def test_settings_follow_a_renamed_node_and_its_undoing():
     "record", [BoundariesSettings, ModelSettings, TraceSettings, OtherRunSettings]
 )
 def test_every_setting_that_takes_a_node_is_known_to_follow_it(record):
-    model = load_example("asia")
+    model = load_model("asia")
     taking = set()
     for field in fields(record):
         for stored, read in (("lung", "lung"), (["lung"], ("lung",))):
@@ -97,7 +97,7 @@ def test_every_setting_that_takes_a_node_is_known_to_follow_it(record):
 
 
 def test_renaming_in_the_text_keeps_tables_and_settings_and_says_so(boundaries_page):
-    model = load_example("confounder")
+    model = load_model("confounder")
     app, work = boundaries_page(model, tried=["Z"])
     retype(app, "Z", "Age")
     assert np.array_equal(work.model.tables["Age"].values, model.table_of("Z").values)
@@ -107,7 +107,7 @@ def test_renaming_in_the_text_keeps_tables_and_settings_and_says_so(boundaries_p
 
 
 def test_an_edge_in_the_text_keeps_the_table_and_a_lost_table_is_named(boundaries_page):
-    model = edits.add_node(load_example("asia"), "age")
+    model = edits.add_node(load_model("asia"), "age")
     app, work = boundaries_page(model)
     retype(app, "}", "age -> lung }")
     table = work.model.tables["lung"]
@@ -119,7 +119,7 @@ def test_an_edge_in_the_text_keeps_the_table_and_a_lost_table_is_named(boundarie
 
 
 def test_the_text_says_what_its_reader_assumed_and_takes_an_adjusted_set(boundaries_page):
-    app, work = boundaries_page(load_example("confounder"))
+    app, work = boundaries_page(load_model("confounder"))
     retype(app, "}", "Z [adjusted]\nblood pressure -> Y }")
     assert "A name with a space needs double quotes" in text_of(app)
     assert work.settings["boundaries.tried"] == ["Z"]
@@ -140,12 +140,12 @@ def test_no_panel_takes_unsearched_cmbs_for_none(boundaries_page, monkeypatch):
 
 
 def test_the_bias_panel_points_out_an_edge_without_effect(boundaries_page):
-    model = edits.add_edge(load_example("three-boundaries"), "W", "Y")
+    model = edits.add_edge(load_model("three-boundaries"), "W", "Y")
     assert "No effect passes along W → Y" in text_of(boundaries_page(model, panel="bias")[0])
 
 
 def test_finished_rows_are_taken_and_the_rest_waits():
-    model = load_example("confounder")
+    model = load_model("confounder")
     reading = read_cells(model, "X", {(0, 0): "1/4", (0, 1): "0,75", (1, 0): "half"})
     assert reading.model.tables["X"].rows.tolist() == [[0.25, 0.75], [*model.table_of("X").rows[1]]]
     assert reading.unfinished == {(1, 0): "half"}
@@ -153,7 +153,7 @@ def test_finished_rows_are_taken_and_the_rest_waits():
 
 
 def test_an_unfinished_cell_follows_its_levels():
-    model = replace(load_example("confounder"), tables={})
+    model = replace(load_model("confounder"), tables={})
     typed = addressed(model, "X", {(1, 0): "0.3"})
     assert placed(set_levels(model, "Z", ["1", "0"]), "X", typed) == ({(0, 0): "0.3"}, 0)
     wider = edits.add_edge(edits.add_node(model, "A"), "A", "X")
@@ -169,7 +169,7 @@ def test_a_change_arrives_even_if_its_callback_was_cut_short(boundaries_page):
         return toggle(*arguments, **options)
 
     with patch("streamlit.toggle", without_callback):
-        app, work = boundaries_page(load_example("m-bias"))
+        app, work = boundaries_page(load_model("m-bias"))
         app.toggle(key="boundaries.do").set_value(True).run()
     assert ("boundaries.do", True) in dropped
     assert work.settings["boundaries.do"] is True

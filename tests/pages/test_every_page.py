@@ -12,8 +12,8 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from mbexplorer import InputError
 from mbexplorer.catalog.examples import descriptions, load_example
-from mbexplorer.errors import InputError
 from mbexplorer.graph.mixed import Graph
 from mbexplorer.io.project import Project
 from mbexplorer.model.model import Model

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
+from mbexplorer import InputError
 from mbexplorer.api.editing import edited
 from mbexplorer.catalog.examples import drawn_example
-from mbexplorer.errors import InputError
 from mbexplorer_app.components import as_json
 
 

@@ -3,7 +3,7 @@ from dataclasses import FrozenInstanceError
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from mbexplorer.catalog.examples import load_example
+from mbexplorer import load_model
 from mbexplorer_app.experiments.settings import ExperimentSettings
 from mbexplorer_app.widgets.settings import Choice, Choices, Number, Setting, Settings, Switch
 
@@ -17,7 +17,7 @@ class Sample(Settings, page="sample"):
 
 
 def record(**stored):
-    return Sample(load_example("bow"), {f"sample.{k}": v for k, v in stored.items()})
+    return Sample(load_model("bow"), {f"sample.{k}": v for k, v in stored.items()})
 
 
 @pytest.mark.parametrize("junk", [None, "gone", -3, 1e9, float("nan"), {"a": 1}, [["X"]]])

@@ -4,8 +4,8 @@ import sys
 
 import psutil
 
+from mbexplorer import load_model
 from mbexplorer.api.links import LINK_FRAGMENT, pack
-from mbexplorer.catalog.examples import load_example
 from mbexplorer.io.project import Project
 
 from .browser import Server
@@ -28,7 +28,7 @@ def fine(target, variables, independent):
 
 def link_to(example, page, **settings):
     settings = {f"{page}.{key}": value for key, value in settings.items()}
-    return f"{page}{LINK_FRAGMENT}{pack(Project(load_example(example), settings))}"
+    return f"{page}{LINK_FRAGMENT}{pack(Project(load_model(example), settings))}"
 
 
 def running(app, folder):

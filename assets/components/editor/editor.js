@@ -1,5 +1,5 @@
 import { el, host } from "../shared/dom.js";
-import { Toolbar } from "./toolbar.js";
+import { ROLES, Toolbar } from "./toolbar.js";
 import { GraphView, edgeId } from "../shared/graph-view.js";
 import { isForControl } from "../shared/key-claim.js";
 import { askName, freeName } from "./name-box.js";
@@ -8,13 +8,6 @@ import { Preview } from "./preview.js";
 import { haloOf, traceNode } from "../shared/shapes.js";
 import { forThisDevice, isTouchScreen } from "../shared/touch.js";
 
-const ROLE_KEYS = {
-  e: "treatment",
-  "+": "another treatment",
-  o: "outcome",
-  u: "latent",
-  s: "selected",
-};
 const DRAG_THRESHOLD = { mouse: 5, touch: 12 };
 const CHOSEN_EDGE = { kind: "band", color: "#8A8F98", dash: [] };
 
@@ -242,7 +235,8 @@ class Editor {
       this.rename(node);
       return true;
     }
-    if (node && ROLE_KEYS[key]) this.edit({ op: "role", role: ROLE_KEYS[key], name: node.name });
+    const role = Object.keys(ROLES).find((name) => ROLES[name].key === key);
+    if (node && role) this.edit({ op: "role", role, name: node.name });
     else if (node && removing) this.edit({ op: "remove", name: node.name });
     else if (edge && removing) {
       this.edit({ op: "unjoin", start: edge.start, end: edge.end, bidirected: edge.bidirected });

@@ -7,6 +7,23 @@ const TOOLS = {
   arc: ["↔ Confound", "Drag between two nodes with a hidden common cause (or Alt-drag)"],
 };
 
+/** By the names that Python knows them by, as `Role` in model/edits.py. */
+export const ROLES = {
+  treatment: { key: "e", text: "As treatment", title: "Make this node the treatment" },
+  "another treatment": {
+    key: "+",
+    text: "+",
+    title: "Add this node to the treatments, to set them together",
+  },
+  outcome: { key: "o", text: "As outcome", title: "Make this node the outcome" },
+  latent: { key: "u", text: "Latent", title: "Make this node unmeasured" },
+  selected: {
+    key: "s",
+    text: "Selected",
+    title: "Keep only the rows with one value of this node: its last level, if it has levels",
+  },
+};
+
 const HELP = [
   ["Add a node", "Click empty canvas, type a name, press Enter"],
   ["Add → or ↔", "Click two nodes, or drag between them with the → or ↔ tool"],
@@ -47,19 +64,17 @@ export class Toolbar {
     );
     const action = (text, title, key) => button(text, `${title} (${key})`, () => editor.act(key));
     this.actions = {
-      treatment: action("As treatment", "Make this node the treatment", "e"),
-      another: action("+", "Add this node to the treatments, to set them together", "+"),
-      outcome: action("As outcome", "Make this node the outcome", "o"),
-      latent: action("Latent", "Make this node unmeasured", "u"),
-      selected: action(
-        "Selected",
-        "Keep only the rows with one value of this node: its last level, if it has levels",
-        "s",
+      ...Object.fromEntries(
+        Object.entries(ROLES).map(([role, { text, title, key }]) => [
+          role,
+          action(text, title, key),
+        ]),
       ),
       rename: action("Rename", "Rename this node", "r"),
       remove: action("Delete", "Delete this node or edge", "d"),
     };
-    this.actions.another.setAttribute("aria-label", "Add to the treatments");
+    this.another = this.actions["another treatment"];
+    this.another.setAttribute("aria-label", "Add to the treatments");
     const command = (text, title, op) => button(text, title, () => editor.edit({ op }));
     this.history = {
       undo: command("Undo", "Undo (Ctrl+Z)", "undo"),
@@ -96,11 +111,12 @@ export class Toolbar {
     for (const [name, control] of Object.entries(this.actions)) {
       reveal(control, node || (edge && name === "remove"));
     }
-    this.actions.another.disabled = !hasTreatment || node?.role === "treatment";
+    this.another.disabled = !hasTreatment || node?.role === "treatment";
     reveal(this.groups.actions, node || edge);
     reveal(this.groups.others, !node && !edge);
     reveal(this.groups.history, hasHistory);
-    for (const role of ["treatment", "outcome", "latent", "selected"]) {
+    for (const role of Object.keys(ROLES)) {
+      if (this.actions[role] === this.another) continue;
       const held = node?.role === role || node?.[role];
       this.actions[role].setAttribute("aria-pressed", Boolean(held));
     }

@@ -17,6 +17,7 @@ from mbexplorer.io.models.network import NetworkDraft
 from mbexplorer.io.models.reading import read_draft
 from mbexplorer.model import edits, probability_edits
 from mbexplorer.model.edits import (
+    ROLES,
     set_coefficients,
     set_noise,
     with_random_coefficients,
@@ -29,6 +30,7 @@ from mbexplorer.model.random_models import random_model
 from mbexplorer.model.sensitivity import with_values
 
 __all__ = [
+    "ROLES",
     "AmbiguousMatrixError",
     "Edit",
     "TypedModel",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from math import floor, log10
+from typing import NamedTuple
 
 from mbexplorer.estimation.observational.differences import FEW_CASES
 from mbexplorer.estimation.observational.records import (
@@ -20,17 +21,51 @@ from mbexplorer.graph.controls import check_set
 from mbexplorer.graph.formula import spell
 from mbexplorer.wording import counted, listing, number_text, shown_names, shown_set
 
-ESTIMATORS: dict[EstimatorName, str] = {
-    "crude": "Crude",
-    "doubly robust": "Doubly robust",
-    "standardization": "Standardization",
-    "weighting": "Weighting",
-    "residual slope": "Residual slope",
-    "least squares": "Least squares",
-    "formula": "Formula",
-    "linear formula": "Formula, linear",
-    "two-stage least squares": "Two-stage least squares",
-    "curved two-stage least squares": "Two-stage, with curves",
+
+class EstimatorWords(NamedTuple):
+    title: str
+    description: str
+
+
+ESTIMATORS: dict[EstimatorName, EstimatorWords] = {
+    "crude": EstimatorWords("Crude", "The crude difference or slope adjusts for nothing."),
+    "doubly robust": EstimatorWords(
+        "Doubly robust",
+        "The doubly robust estimate (augmented inverse probability weighting) joins a"
+        " regression of the outcome with one of the treatment. Its interval comes from its"
+        " influence function.",
+    ),
+    "standardization": EstimatorWords(
+        "Standardization",
+        "Standardization uses the outcome's regression alone.",
+    ),
+    "weighting": EstimatorWords("Weighting", "Weighting uses the treatment's regression alone."),
+    "residual slope": EstimatorWords(
+        "Residual slope",
+        "The residual slope is that of the outcome on the treatment, once the covariates are"
+        " regressed out of both. Its interval allows for unequal spread.",
+    ),
+    "least squares": EstimatorWords(
+        "Least squares",
+        "Least squares takes each covariate to act linearly.",
+    ),
+    "formula": EstimatorWords(
+        "Formula",
+        "The formula is worked out on the table's frequencies, with a bootstrap interval.",
+    ),
+    "linear formula": EstimatorWords(
+        "Formula, linear",
+        "The formula is worked out on the table's covariances.",
+    ),
+    "two-stage least squares": EstimatorWords(
+        "Two-stage least squares",
+        "Two-stage least squares uses only that part of the treatment which the instruments"
+        " move. Its interval is Anderson and Rubin's.",
+    ),
+    "curved two-stage least squares": EstimatorWords(
+        "Two-stage, with curves",
+        "Its version with curves lets the covariates bend.",
+    ),
 }
 
 # The customary line between a weak instrument and a strong one.
@@ -78,7 +113,7 @@ def effect_label(found: TableEstimate, effect: EffectEstimate) -> str:
 
 def line_label(line: ComparedEstimate) -> str:
     if not line.is_other_set:
-        return ESTIMATORS[line.estimator]
+        return ESTIMATORS[line.estimator].title
     return f"Given {shown_set(line.given) if line.given else 'nothing'}"
 
 

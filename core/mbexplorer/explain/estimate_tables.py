@@ -9,11 +9,11 @@ from mbexplorer.estimation.observational.records import (
     ColumnContrast,
     ComparedEstimate,
     EffectEstimate,
-    EstimatorName,
     TableEstimate,
 )
 from mbexplorer.estimation.observational.rows import NOTABLE
 from mbexplorer.explain.estimate import (
+    ESTIMATORS,
     arm_text,
     effect_label,
     figure,
@@ -43,22 +43,6 @@ VERDICTS = (
 # With more effects than this, only the first has its other estimators beside it.
 DETAILED = 4
 _MOST_CONTRASTS = 12
-METHODS: dict[EstimatorName, str] = {
-    "crude": "The crude difference or slope adjusts for nothing.",
-    "doubly robust": "The doubly robust estimate (augmented inverse probability weighting) joins a"
-    " regression of the outcome with one of the treatment. Its interval comes from its influence"
-    " function.",
-    "standardization": "Standardization uses the outcome's regression alone.",
-    "weighting": "Weighting uses the treatment's regression alone.",
-    "residual slope": "The residual slope is that of the outcome on the treatment, once the"
-    " covariates are regressed out of both. Its interval allows for unequal spread.",
-    "least squares": "Least squares takes each covariate to act linearly.",
-    "formula": "The formula is worked out on the table's frequencies, with a bootstrap interval.",
-    "linear formula": "The formula is worked out on the table's covariances.",
-    "two-stage least squares": "Two-stage least squares uses only that part of the treatment which"
-    " the instruments move. Its interval is Anderson and Rubin's.",
-    "curved two-stage least squares": "Its version with curves lets the covariates bend.",
-}
 _JSON_KEYS = (
     *("method", "given", "valid", "rows", "population", "sentence", "reason", "effects"),
     *("associations", "sensitivity", "assumptions", "checks", "overlap", "balance", "dropped"),
@@ -133,7 +117,9 @@ def remarks(found: TableEstimate) -> list[str]:
 def method_sentences(found: TableEstimate) -> list[str]:
     """What each line of the forest plot is."""
     shown = (line for e in found.effects or found.associations for line in lines_of(e, found))
-    return [METHODS[name] for name in dict.fromkeys(line.estimator for line in shown)]
+    return [
+        ESTIMATORS[name].description for name in dict.fromkeys(line.estimator for line in shown)
+    ]
 
 
 def dropped_table(found: TableEstimate) -> TextTable:

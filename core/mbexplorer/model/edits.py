@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, get_args
 
 from mbexplorer.errors import InputError, LimitError
 from mbexplorer.graph.mixed import (
@@ -25,7 +25,8 @@ from mbexplorer.model.model import Model
 from mbexplorer.model.probability_edits import with_parents
 
 # "treatment" takes the place of the others, and "another treatment" joins them.
-Role = Literal["treatment", "another treatment", "outcome", "latent", "selected"]
+Role = Literal["treatment", "outcome", "latent", "selected", "another treatment"]
+ROLES: tuple[Role, ...] = get_args(Role)
 
 
 def add_node(model: Model, name: str, position: Point | None = None) -> Model:

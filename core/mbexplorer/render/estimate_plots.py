@@ -11,7 +11,7 @@ from mbexplorer.estimation.observational.records import (
 )
 from mbexplorer.estimation.observational.rows import NOTABLE
 from mbexplorer.explain import estimate_tables as tables
-from mbexplorer.explain.estimate import arm_text, effect_label, figure, line_label, span
+from mbexplorer.explain.estimate import ESTIMATORS, arm_text, effect_label, figure, line_label, span
 from mbexplorer.explain.estimate_checks import column_label
 from mbexplorer.render import styles
 from mbexplorer.render.forest import Axis, ForestLine
@@ -40,7 +40,7 @@ def estimate_forest(found: TableEstimate, own: Sequence[float | None] = ()) -> s
         places = tuple(map(axis.place, (line.interval[0], line.estimate, line.interval[1])))
         color = _CRUDE if tables.is_association(found, line) else _ADJUSTED
         return ForestLine(
-            line_label(line), text, places, color, leads, tables.METHODS[line.estimator]
+            line_label(line), text, places, color, leads, ESTIMATORS[line.estimator].description
         )
 
     groups = []

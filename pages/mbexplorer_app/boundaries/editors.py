@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from mbexplorer.api.editing import (
+    ROLES,
     AmbiguousMatrixError,
     Edit,
     TypedModel,
@@ -144,8 +145,7 @@ def _set_coefficient(model: Model) -> Edit:
 
 
 def _toggle_role(model: Model) -> Edit:
-    roles = "treatment", "outcome", "latent", "selected", "another treatment"
-    return {"op": "role", "name": _variable(model), "role": st.selectbox("Role", roles)}
+    return {"op": "role", "name": _variable(model), "role": st.selectbox("Role", ROLES)}
 
 
 _FORMS: dict[str, Callable[[Model], Edit]] = {

@@ -121,7 +121,7 @@ class NetworkDraft(ModelDraft):
         }
 
     def _restore_names(self) -> None:
-        """Take back the names that `network_writing.py` had to respell."""
+        """Take back the names that `NameSpelling` had to respell."""
         for name, levels in self._level_names.items():
             with at_line(self.nodes[name]):
                 if len(levels) != len(self.levels.pop(name)):
