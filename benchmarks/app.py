@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import tomllib
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
@@ -46,7 +47,8 @@ def compare(what, measure, folders, rounds, goal):
 
 
 def command(folder):
-    program = "from mbexplorer.cli.main import main; main()"
+    project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+    program = "from {0} import {1}; {1}()".format(*project["scripts"]["mbexplorer"].split(":"))
     start = perf_counter()
     subprocess.run(
         [sys.executable, "-c", program, "boundaries", "m-bias"],

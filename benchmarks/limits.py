@@ -15,7 +15,7 @@ from pathlib import Path
 
 import openpyxl
 
-from mbexplorer.api.planning import to_datasets
+from mbexplorer.api.column_plans import to_datasets
 from mbexplorer.errors import InputError
 from mbexplorer.io.files import decode, read_file
 from mbexplorer.io.models.reading import parse_project

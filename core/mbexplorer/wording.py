@@ -1,12 +1,19 @@
-"""Names in sentences and messages, and errors that say where."""
+"""Names in sentences, messages and tables, and errors that say where."""
 
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
 from mbexplorer.errors import InputError
+
+
+class TextTable(NamedTuple):
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
 
 
 def quoted(name: str) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mbexplorer import InputError
-from mbexplorer.api.planning import to_datasets
+from mbexplorer.api.column_plans import to_datasets
 from mbexplorer.api.tables import TableOptions
 from mbexplorer.data.binning import read_cuts
 from mbexplorer.data.coding import MissingValuesError, carry_out

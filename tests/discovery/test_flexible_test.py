@@ -7,7 +7,7 @@ from scipy import stats
 
 import mbexplorer as api
 from mbexplorer import Step
-from mbexplorer.api.planning import to_datasets
+from mbexplorer.api.column_plans import to_datasets
 from mbexplorer.api.tables import TableOptions
 from mbexplorer.explain.independence import diagnosis_sentence, evidence_sentence
 from mbexplorer.independence.catalog import TESTS

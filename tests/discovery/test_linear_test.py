@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import chdtrc, gammaln, log_ndtr, logsumexp
 
-from mbexplorer.api.planning import to_datasets
+from mbexplorer.api.column_plans import to_datasets
 from mbexplorer.api.tables import TableOptions
 from mbexplorer.independence.linear import LinearTest
 from mbexplorer.independence.verdict import log_p

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import mbexplorer as mb
-from mbexplorer.api import planning
-from mbexplorer.api.planning import TablePlanner
+from mbexplorer.api import column_plans as planning
+from mbexplorer.api.column_plans import TablePlanner
 from mbexplorer.io.tables.catalog import read_table
 from support.commands import mbexplorer
 

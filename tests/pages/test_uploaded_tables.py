@@ -5,7 +5,7 @@ import pytest
 import streamlit as st
 
 from mbexplorer import InputError
-from mbexplorer.api.planning import TablePlanner, to_datasets
+from mbexplorer.api.column_plans import TablePlanner, to_datasets
 from mbexplorer.api.sampling import to_frame
 from mbexplorer.api.tables import TableOptions, named_frames
 from mbexplorer_app.tables import uploads

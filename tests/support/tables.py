@@ -7,7 +7,7 @@ from pathlib import Path
 import openpyxl
 import pyreadstat
 
-from mbexplorer.api.planning import to_datasets
+from mbexplorer.api.column_plans import to_datasets
 from mbexplorer.api.tables import TableOptions
 from mbexplorer.io.tables.catalog import read_table
 

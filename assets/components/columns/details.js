@@ -44,7 +44,12 @@ function binning({ name, kind, bins }, edits) {
     el(
       "div",
       { class: "line" },
-      el("label", {}, "Equal bins", textField(`Bins of ${name}`, cuts ? "" : bins, setBins, count)),
+      el(
+        "label",
+        {},
+        "Equally full bins",
+        textField(`Bins of ${name}`, cuts ? "" : bins, setBins, count),
+      ),
       el(
         "label",
         {},

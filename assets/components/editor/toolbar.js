@@ -7,7 +7,7 @@ const TOOLS = {
   arc: ["↔ Confound", "Drag between two nodes with a hidden common cause (or Alt-drag)"],
 };
 
-/** By the names that Python knows them by, as `Role` in model/edits.py. */
+/** By the names that Python knows them by, as `NodeRole` in model/edits.py. */
 export const ROLES = {
   treatment: { key: "e", text: "As treatment", title: "Make this node the treatment" },
   "another treatment": {

@@ -17,7 +17,7 @@ from mbexplorer.io.models.network import NetworkDraft
 from mbexplorer.io.models.reading import read_draft
 from mbexplorer.model import edits, probability_edits
 from mbexplorer.model.edits import (
-    ROLES,
+    NODE_ROLES,
     set_coefficients,
     set_noise,
     with_random_coefficients,
@@ -30,7 +30,7 @@ from mbexplorer.model.random_models import random_model
 from mbexplorer.model.sensitivity import with_values
 
 __all__ = [
-    "ROLES",
+    "NODE_ROLES",
     "AmbiguousMatrixError",
     "Edit",
     "TypedModel",

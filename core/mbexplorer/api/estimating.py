@@ -12,10 +12,10 @@ from typing import Any
 
 from mbexplorer import progress
 from mbexplorer.api.adjusting import analyze_adjustment
+from mbexplorer.api.column_plans import plan_of, sources_for
 from mbexplorer.api.editing import model_text
 from mbexplorer.api.graphs import roles_of
 from mbexplorer.api.models import load_model
-from mbexplorer.api.planning import plan_of, sources_for
 from mbexplorer.api.tables import TableOptions, TableSource, UploadedTable, texts
 from mbexplorer.data.coding import SKIPPED_GAPS, Coded, carry_out, without_unknowns
 from mbexplorer.data.column_plan import ColumnPlan, Plan, Role
@@ -37,6 +37,7 @@ from mbexplorer.estimation.observational.rows import complete_in, taken, with_me
 from mbexplorer.estimation.observational.strategy import Strategy, choose_strategy
 from mbexplorer.explain import estimate as sentences
 from mbexplorer.explain import estimate_checks
+from mbexplorer.explain.estimate_checks import MISSING_VALUES
 from mbexplorer.explain.estimate_tables import (
     DETAILED,
     ESTIMATE_FILES,
@@ -270,7 +271,7 @@ def estimate(
     coded = read_for_estimate(model, question, columns, partial(_read, sources, options))
     keeps_levels, ids = y in texts(options.categorical), repeated_ids(sources)
     found = estimate_rows(model, coded, question, keeps_levels=keeps_levels, ids=ids)
-    for note in filter(None, (*found.notes, found.checks.get("Missing values"))):
+    for note in filter(None, (*found.notes, found.checks.get(MISSING_VALUES))):
         warnings.warn(note, stacklevel=2)
     return replace(found, origin=Origin.of(*next(iter(sources.frames.items()))), inputs=inputs)
 

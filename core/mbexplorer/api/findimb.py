@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mbexplorer.api.planning import plan_of
+from mbexplorer.api.column_plans import plan_of
 from mbexplorer.api.tables import TableOptions, TableSource, named_frame, named_frames, texts
 from mbexplorer.data.column_plan import Plan, Role
 from mbexplorer.data.sources import Sources, check_has_rows, renamed

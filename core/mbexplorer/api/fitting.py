@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from mbexplorer.api import models
+from mbexplorer.api.column_plans import plan_of, sources_for
 from mbexplorer.api.models import load_model
-from mbexplorer.api.planning import plan_of, sources_for
 from mbexplorer.api.tables import TableOptions, TableSource
 from mbexplorer.data.coding import Coded, carry_out
 from mbexplorer.explain.fitting import binned_outcome_note, fit_notes

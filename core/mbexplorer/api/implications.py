@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from mbexplorer.api.column_plans import tested_dataset
 from mbexplorer.api.models import load_model
-from mbexplorer.api.planning import tested_dataset
 from mbexplorer.api.tables import TableOptions, TableSource
 from mbexplorer.data.dataset import Dataset
 from mbexplorer.explain.implications import NOTHING_IMPLIED, conclusion, cut_note

@@ -16,8 +16,8 @@ import pandas as pd
 from mbexplorer import limits, progress
 from mbexplorer.api.class_files import save_class
 from mbexplorer.api.classes import EquivalenceClass
+from mbexplorer.api.column_plans import tested_dataset
 from mbexplorer.api.models import load_model
-from mbexplorer.api.planning import tested_dataset
 from mbexplorer.api.sampling import sample_dataset
 from mbexplorer.api.tables import TableOptions, TableSource
 from mbexplorer.data.dataset import Dataset

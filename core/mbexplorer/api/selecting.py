@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mbexplorer import limits
-from mbexplorer.api.planning import tested_dataset
+from mbexplorer.api.column_plans import tested_dataset
 from mbexplorer.api.tables import TableOptions, TableSource
 from mbexplorer.data.dataset import Dataset
 from mbexplorer.discovery.select import BoundaryFinder, possible_codes, resampled

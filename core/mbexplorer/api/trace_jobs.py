@@ -11,7 +11,7 @@ from time import perf_counter
 from typing import Any
 
 from mbexplorer import progress
-from mbexplorer.api.planning import tested_dataset
+from mbexplorer.api.column_plans import tested_dataset
 from mbexplorer.api.tables import TableOptions, TableSource
 from mbexplorer.data.dataset import Dataset
 from mbexplorer.discovery.algorithms.algorithm import Algorithm

@@ -24,7 +24,6 @@ from mbexplorer.errors import InputError
 from mbexplorer.explain.cautions import column_warnings, effect_cautions, no_posterior
 from mbexplorer.explain.findimb import (
     Conclusion,
-    TextTable,
     bias_table,
     bins_table,
     effects_table,
@@ -40,6 +39,7 @@ from mbexplorer.explain.predictions import (
     posterior_table,
     predictions_table,
 )
+from mbexplorer.wording import TextTable
 
 EstimatorsOption = Annotated[
     list[str] | None,

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mbexplorer.api.planning import (
+from mbexplorer.api.column_plans import (
     LikelyCodeError,
     ManyLevelsError,
     MissingValuesError,

@@ -18,6 +18,9 @@ from mbexplorer.explain.estimate import (
 )
 from mbexplorer.wording import counted, listing, number_text, shown_set
 
+# The titles of the checks that have a table or a chart of their own.
+OVERLAP, BALANCE, MISSING_VALUES = "Overlap", "Balance", "Missing values"
+
 
 def assumptions(found: TableEstimate) -> list[str]:
     """What must hold for the estimate to be the effect."""
@@ -68,11 +71,11 @@ def checks(found: TableEstimate) -> dict[str, str]:
     """A sentence or two under the title of each check that applies."""
     listed = {
         "Each treatment": _slopes_text(found),
-        "Overlap": _overlap_text(found),
-        "Balance": _balance_text(found),
+        OVERLAP: _overlap_text(found),
+        BALANCE: _balance_text(found),
         "Other valid sets": "" if found.strategy.instruments else _agreement_text(found),
         "Instrument": _instrument_text(found),
-        "Missing values": _dropped_text(found),
+        MISSING_VALUES: _dropped_text(found),
         "Repeated IDs": _ids_text(found),
         "Small arms": _small_arms_text(found),
         "Outcome": _codes_text(found),

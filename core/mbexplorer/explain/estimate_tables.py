@@ -23,8 +23,7 @@ from mbexplorer.explain.estimate import (
     span,
 )
 from mbexplorer.explain.estimate_checks import column_label, e_value_sentence, robustness_sentence
-from mbexplorer.explain.findimb import TextTable
-from mbexplorer.wording import number_text, set_text
+from mbexplorer.wording import TextTable, number_text, set_text
 
 ESTIMATE_FILES = ("effects.csv", "balance.csv")
 BALANCE_CAPTION = (

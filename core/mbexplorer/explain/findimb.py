@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import floor, log10
-from typing import NamedTuple
 
 from mbexplorer.data.roles import is_control
 from mbexplorer.estimation.findimb.borrowing.grading import BIAS_SIZES
@@ -13,7 +12,7 @@ from mbexplorer.estimation.findimb.effects import EstimatedEffect, EstimatedEffe
 from mbexplorer.estimation.findimb.findings import Findings, binnings, leading_subgroups
 from mbexplorer.estimation.findimb.predictions import DIRECTIONS, check_desired
 from mbexplorer.explain.cautions import PRICE
-from mbexplorer.wording import counted, listing, percent, set_text
+from mbexplorer.wording import TextTable, counted, listing, percent, set_text
 
 _MOST_LISTED = 4
 PLAIN = "Trial, unadjusted"
@@ -211,12 +210,6 @@ class Conclusion:
 def _about(count: int) -> int:
     """To two digits."""
     return int(float(f"{count:.2g}"))
-
-
-class TextTable(NamedTuple):
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 def effect_text(

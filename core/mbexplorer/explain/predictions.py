@@ -19,9 +19,9 @@ from mbexplorer.estimation.findimb.predictions import NO_BEST
 from mbexplorer.estimation.findimb.preparation import ROW
 from mbexplorer.estimation.findimb.study import Study
 from mbexplorer.explain.cautions import column_warnings, no_effects
-from mbexplorer.explain.findimb import Conclusion, TextTable, short, summary_text
+from mbexplorer.explain.findimb import Conclusion, short, summary_text
 from mbexplorer.graph.boundaries import Members
-from mbexplorer.wording import counted, listing, percent, set_text
+from mbexplorer.wording import TextTable, counted, listing, percent, set_text
 
 Averages = Sequence[tuple[Estimator, Floats]]
 

@@ -25,8 +25,8 @@ from mbexplorer.model.model import Model
 from mbexplorer.model.probability_edits import with_parents
 
 # "treatment" takes the place of the others, and "another treatment" joins them.
-Role = Literal["treatment", "outcome", "latent", "selected", "another treatment"]
-ROLES: tuple[Role, ...] = get_args(Role)
+NodeRole = Literal["treatment", "outcome", "latent", "selected", "another treatment"]
+NODE_ROLES: tuple[NodeRole, ...] = get_args(NodeRole)
 
 
 def add_node(model: Model, name: str, position: Point | None = None) -> Model:
@@ -88,7 +88,7 @@ def set_latent(model: Model, names: Iterable[str]) -> Model:
     return replace(model, graph=replace(model.graph, latent=latent))
 
 
-def toggle_role(model: Model, role: Role, name: str) -> Model:
+def toggle_role(model: Model, role: NodeRole, name: str) -> Model:
     if role == "selected":
         model.graph.mask([name])
         return replace(model, graph=replace(model.graph, selected=model.graph.selected ^ {name}))

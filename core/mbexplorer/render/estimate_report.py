@@ -11,7 +11,7 @@ from mbexplorer.explain import estimate as sentences
 from mbexplorer.explain import estimate_checks
 from mbexplorer.explain import estimate_tables as tables
 from mbexplorer.explain.columns import plan_table
-from mbexplorer.explain.findimb import TextTable
+from mbexplorer.explain.estimate_checks import BALANCE, MISSING_VALUES, OVERLAP
 from mbexplorer.explain.formula import spell_query
 from mbexplorer.explain.reproduction import (
     FRAME_FILES,
@@ -30,7 +30,7 @@ from mbexplorer.render.picture import draw, draw_neighborhood, neighborhood
 from mbexplorer.render.report import STYLES, render
 from mbexplorer.render.svg import write_svg
 from mbexplorer.version import VERSION
-from mbexplorer.wording import counted, listing, shown_set
+from mbexplorer.wording import TextTable, counted, listing, shown_set
 
 # On paper, a larger graph is drawn only around the outcome.
 _WHOLE_NODES = 40
@@ -51,10 +51,10 @@ def write_report(found: TableEstimate, model: Model, inputs: EstimateInputs) -> 
         formula=formula,
         picture=_picture(found, model),
         checks=estimate_checks.checks(found),
-        plots={"Overlap": overlap_plot(found), "Balance": balance_plot(found)},
+        plots={OVERLAP: overlap_plot(found), BALANCE: balance_plot(found)},
         tables={
-            "Overlap": tables.population_table(found),
-            "Missing values": tables.dropped_table(found),
+            OVERLAP: tables.population_table(found),
+            MISSING_VALUES: tables.dropped_table(found),
         },
         sensitivity=tables.sensitivity_sentences(found),
         contours=hidden and hidden.html(),

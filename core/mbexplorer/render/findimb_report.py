@@ -21,7 +21,6 @@ from mbexplorer.explain.cautions import (
 from mbexplorer.explain.columns import plan_table
 from mbexplorer.explain.findimb import (
     Conclusion,
-    TextTable,
     arms_table,
     bias_table,
     bins_table,
@@ -40,7 +39,7 @@ from mbexplorer.explain.reproduction import FRAME_FILES, command
 from mbexplorer.render.forest import methods_forest, subgroups_forest
 from mbexplorer.render.report import forest_html, render
 from mbexplorer.version import VERSION
-from mbexplorer.wording import counted, listing, set_text
+from mbexplorer.wording import TextTable, counted, listing, set_text
 
 _BARS = 6
 # A unit with no more columns than this shows them all.

@@ -7,10 +7,9 @@ from typing import Any
 import jinja2
 
 from mbexplorer.assets import ASSETS
-from mbexplorer.explain.findimb import TextTable
 from mbexplorer.render import styles
 from mbexplorer.render.forest import Forest
-from mbexplorer.wording import percent, set_text
+from mbexplorer.wording import TextTable, percent, set_text
 
 STYLES = ASSETS / "report" / "results.css"
 _COMMAND_WIDTH = 76

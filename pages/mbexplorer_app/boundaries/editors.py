@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from mbexplorer.api.editing import (
-    ROLES,
+    NODE_ROLES,
     AmbiguousMatrixError,
     Edit,
     TypedModel,
@@ -145,7 +145,7 @@ def _set_coefficient(model: Model) -> Edit:
 
 
 def _toggle_role(model: Model) -> Edit:
-    return {"op": "role", "name": _variable(model), "role": st.selectbox("Role", ROLES)}
+    return {"op": "role", "name": _variable(model), "role": st.selectbox("Role", NODE_ROLES)}
 
 
 _FORMS: dict[str, Callable[[Model], Edit]] = {

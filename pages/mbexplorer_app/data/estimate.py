@@ -7,6 +7,7 @@ from hashlib import sha256
 
 import streamlit as st
 
+from mbexplorer.api.column_plans import Coded, Dataset
 from mbexplorer.api.editing import model_text
 from mbexplorer.api.estimating import (
     EstimateQuestion,
@@ -21,19 +22,19 @@ from mbexplorer.api.estimating import (
     read_for_estimate,
     repeated_ids,
 )
-from mbexplorer.api.planning import Coded, Dataset
 from mbexplorer.api.sampling import sample_download
 from mbexplorer.api.saving import spreadsheet
 from mbexplorer.errors import InputError
 from mbexplorer.explain import estimate_tables as tables
 from mbexplorer.explain.estimate import way_sentence
-from mbexplorer.explain.findimb import TextTable
+from mbexplorer.explain.estimate_checks import BALANCE, MISSING_VALUES, OVERLAP
 from mbexplorer.explain.reproduction import GRAPH_FILE, SAMPLE_FILE
 from mbexplorer.model.model import Model
 from mbexplorer.render.estimate_picture import strategy_highlights, with_hidden_cause
 from mbexplorer.render.estimate_plots import balance_plot, estimate_forest, overlap_plot
 from mbexplorer.render.hidden_cause import HiddenCausePlot
 from mbexplorer.render.report import STYLES, table_html
+from mbexplorer.wording import TextTable
 from mbexplorer_app import components
 from mbexplorer_app.boundaries import cards
 from mbexplorer_app.data import stage, studies
@@ -47,14 +48,14 @@ from mbexplorer_app.widgets.settings import Choice, Choices, Settings, Switch
 
 VIEWS = {
     "answer": "Answer",
-    "overlap": "Overlap",
-    "balance": "Balance",
+    "overlap": OVERLAP,
+    "balance": BALANCE,
     "assumptions": "Assumptions",
     "hidden": "What if the graph is wrong?",
     "studies": "Repeated studies",
 }
 # The check that each view shows.
-_CHECKS = {"overlap": "Overlap", "balance": "Balance", "assumptions": "Missing values"}
+_CHECKS = {"overlap": OVERLAP, "balance": BALANCE, "assumptions": MISSING_VALUES}
 
 
 class EstimateSettings(Settings, page="data.estimate"):
@@ -214,8 +215,8 @@ def _for_excel(write: Callable[[], str]) -> bytes:
 def _show_view(table: SharedTable, found: EstimateReport, draw: stage.Draw) -> None:
     offered = {
         "answer": True,
-        "overlap": "Overlap" in found.checks,
-        "balance": "Balance" in found.checks,
+        "overlap": OVERLAP in found.checks,
+        "balance": BALANCE in found.checks,
         "assumptions": found.assumptions or found.dropped,
         "hidden": found.valid,
         "studies": table.is_sampled and len(table.model.treatments) == 1,
@@ -269,7 +270,7 @@ def _answer(table: SharedTable, found: EstimateReport) -> None:
     if not is_long:
         _reason(found)
     for title, text in found.checks.items():
-        if title not in ("Overlap", "Balance"):
+        if title not in (OVERLAP, BALANCE):
             show(tag("b", f"{title}: "), text)
     uploads.show_notes(found.notes)
 

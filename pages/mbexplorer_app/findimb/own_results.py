@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import streamlit as st
 
+from mbexplorer.api.column_plans import Plan
 from mbexplorer.api.findimb import (
     BORROWING,
     DIRECTIONS,
@@ -21,7 +22,6 @@ from mbexplorer.api.findimb import (
     subgroup_columns,
     subgroups,
 )
-from mbexplorer.api.planning import Plan
 from mbexplorer.api.saving import spreadsheet
 from mbexplorer.api.tables import UploadedTable
 from mbexplorer.errors import InputError
@@ -32,19 +32,12 @@ from mbexplorer.explain.cautions import (
     no_posterior,
     study_notes,
 )
-from mbexplorer.explain.findimb import (
-    Conclusion,
-    TextTable,
-    arms_table,
-    bias_table,
-    bins_table,
-    overlap_table,
-)
+from mbexplorer.explain.findimb import Conclusion, arms_table, bias_table, bins_table, overlap_table
 from mbexplorer.explain.predictions import forecast_notes, posterior_sentence
 from mbexplorer.render.findimb_report import forecast_html, posterior_html
 from mbexplorer.render.forest import bias_stops, methods_forest, subgroups_forest
 from mbexplorer.render.report import STYLES, forest_html, table_html
-from mbexplorer.wording import listing, shown_set
+from mbexplorer.wording import TextTable, listing, shown_set
 from mbexplorer_app import components
 from mbexplorer_app.server import background
 from mbexplorer_app.state import cache

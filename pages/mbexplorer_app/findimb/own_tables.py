@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from mbexplorer.api.column_plans import ROLES, Edits, PlannedTable, Role, Sources
 from mbexplorer.api.findimb import FitOptions, FollowUpError, Priors, findimb_computed
-from mbexplorer.api.planning import ROLES, Edits, PlannedTable, Role, Sources
 from mbexplorer.api.tables import UploadedTable
 from mbexplorer.catalog.simulated_study import simulated_pair
 from mbexplorer.errors import InputError

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 import pandas as pd
 
-from mbexplorer.api.planning import GAPS, ROLES, Edits, Gaps, PlannedTable, Role, TablePlanner
+from mbexplorer.api.column_plans import GAPS, ROLES, Edits, Gaps, PlannedTable, Role, TablePlanner
 from mbexplorer.api.tables import UploadedTable
 from mbexplorer.api.tables import renamed as with_names
 from mbexplorer_app import components

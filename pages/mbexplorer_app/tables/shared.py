@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from hashlib import sha256
 from typing import Literal, TypeVar
 
-from mbexplorer.api.planning import Coded, Dataset, Role, Sources, coded_as_is, under_names
+from mbexplorer.api.column_plans import Coded, Dataset, Role, Sources, coded_as_is, under_names
 from mbexplorer.api.sampling import sample_dataset
 from mbexplorer.api.tables import UploadedTable, example_table
 from mbexplorer.catalog import nhefs

@@ -3,8 +3,8 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mbexplorer.api.column_plans import Coded, Role
 from mbexplorer.api.methods import TESTS
-from mbexplorer.api.planning import Coded, Role
 from mbexplorer.errors import InputError
 from mbexplorer.graph.mixed import Graph
 from mbexplorer.model.model import Model

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from mbexplorer.api.column_plans import Dataset
 from mbexplorer.api.methods import (
     Options,
     is_own,
     loaded,
     traceable,
 )
-from mbexplorer.api.planning import Dataset
 from mbexplorer.api.trace_jobs import (
     AnyRecording,
     Override,

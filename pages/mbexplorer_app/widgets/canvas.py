@@ -91,8 +91,8 @@ def show(
 def _apply(work: Workspace, edit: Edit) -> None:
     model = work.model
     match edit:
-        case {"op": "remove" | "join" | "unjoin"}:
-            editing.apply(edited(model, edit))
+        case {"op": "move" | "rename"}:  # no table changes, so there is nothing to note
+            work.edit(edited(model, edit))
         case {"op": "tidy"}:
             work.edit(replace(model, positions=tidy_layout(model.graph)), refit=True)
         case {"op": "blank"}:
@@ -108,4 +108,4 @@ def _apply(work: Workspace, edit: Edit) -> None:
         case {"op": "pick", "name": name}:
             _inbox().on_click(name)
         case _:
-            work.edit(edited(model, edit))
+            editing.apply(edited(model, edit))
