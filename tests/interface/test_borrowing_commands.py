@@ -101,7 +101,8 @@ HARD = {
 
 @pytest.mark.parametrize(("records", "trial", "note"), HARD.values(), ids=list(HARD))
 def test_hard_tables_get_a_finite_answer_with_a_note(findimb, records, trial, note):
-    result = findimb("--json", "--out", "results", records=records, trial=trial)
+    known = ("--keep-column", "age") if "separation" in note else ()
+    result = findimb("--json", "--out", "results", *known, records=records, trial=trial)
     assert result.status == 0, result.err
     assert note in result.err
     found = json.loads(result.out, parse_constant=pytest.fail)

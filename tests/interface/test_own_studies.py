@@ -228,6 +228,12 @@ def numbered(table, ids):
     return coarse(table).assign(patient_id=ids)
 
 
+def with_counts(table):
+    rng, rows = np.random.default_rng(len(table)), len(table)
+    counts = {name: rng.integers(20, size=rows) for name in ("nodes", "visits", "beds")}
+    return coarse(table).assign(bmi=rng.normal(26, 4, rows), **counts)
+
+
 SCATTERED = 10**6 + np.random.default_rng(0).choice(9 * 10**6, 3400, replace=False)
 COUNTED_TWICE = {
     "one sheet": (coarse(TRIAL), coarse(TRIAL)),
@@ -236,6 +242,12 @@ COUNTED_TWICE = {
     "some mixed in": (
         pd.concat([measured(RECORDS), measured(TRIAL)[:40]]).sample(frac=1, random_state=0),
         measured(TRIAL),
+    ),
+    "rounded in one": (
+        pd.concat([with_counts(RECORDS), with_counts(TRIAL)])
+        .sample(frac=1, random_state=0)
+        .round(1),
+        with_counts(TRIAL),
     ),
     "scattered IDs": (numbered(RECORDS, SCATTERED[:3000]), numbered(TRIAL, SCATTERED[2950:3350])),
     "counted IDs": (
@@ -250,6 +262,7 @@ INDEPENDENT = {
         for table in (RECORDS[:400], TRIAL)
     ),
     "scattered IDs": (numbered(RECORDS, SCATTERED[:3000]), numbered(TRIAL, SCATTERED[3000:])),
+    "rounded in one": (with_counts(RECORDS).round(1), with_counts(TRIAL)),
     "a narrow trial": (RECORDS, patients(6000, 2, is_trial=True).query("age > 78")),
 }
 
@@ -326,6 +339,34 @@ def test_a_column_that_restates_the_outcome_is_left_out():
     model = fitted(graded(RECORDS), graded(TRIAL))
     pd.testing.assert_frame_equal(model.effects_, fitted().effects_)
     assert "Not adjusted for 'grade'" in model.conclusion()
+
+
+def with_autopsy(table, share):
+    """The treatment has no effect here, so the arms do not differ in it."""
+    is_dead, is_chosen = np.random.default_rng(len(table)).random((2, len(table))) < [
+        [0.4],
+        [share],
+    ]
+    return table.assign(dead=np.where(is_dead, "yes", "no"), autopsy=is_dead & is_chosen)
+
+
+def test_a_column_that_all_but_tells_the_outcome_is_asked_about(findimb):
+    tables = {"records": with_autopsy(RECORDS, 0.8), "trial": with_autopsy(TRIAL, 0.8)}
+    refused = findimb(**tables)
+    share = min(t.autopsy.corr(t.dead == "yes") ** 2 for t in tables.values())
+    said = int(re.search(r"'autopsy' alone explains (\d+)%", refused.err)[1])
+    assert (refused.status, said) == (2, pytest.approx(100 * share, abs=1))
+    for answer in ("--leave-out", "--keep-column"):
+        assert findimb(answer, "autopsy", **tables).status == 0
+    assert findimb(records=with_autopsy(RECORDS, 0.2), trial=with_autopsy(TRIAL, 0.2)).status == 0
+
+
+def test_a_column_whose_gaps_take_all_of_one_outcome_is_named():
+    def dated(table):
+        return table.assign(year=np.where(table.dead == "yes", 1985 + table.index % 7, np.nan))
+
+    with pytest.raises(InputError, match="Every row that has a value for 'year' has dead = yes"):
+        fitted(dated(RECORDS), dated(TRIAL), drop_missing=True, keep_column=["year"])
 
 
 def test_follow_up_with_staggered_entry_is_asked_about_by_its_shape():

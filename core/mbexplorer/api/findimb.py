@@ -29,7 +29,7 @@ from mbexplorer.estimation.findimb.findings import (
 from mbexplorer.estimation.findimb.forecast import Forecast, forecast_strata, forecast_units
 from mbexplorer.estimation.findimb.predictions import DIRECTIONS, INTERVAL, check_interval
 from mbexplorer.estimation.findimb.preparation import prepare
-from mbexplorer.estimation.findimb.screening import FollowUpError, UnclearIndicatorError, settled
+from mbexplorer.estimation.findimb.screening import LaterColumnError, UnclearIndicatorError, settled
 from mbexplorer.estimation.findimb.study import PAPER_PRIORS, Design, Priors
 from mbexplorer.explain.cautions import study_notes
 from mbexplorer.explain.columns import left_out_notes
@@ -43,8 +43,8 @@ __all__ = [
     "ESTIMATORS",
     "Findings",
     "FitOptions",
-    "FollowUpError",
     "Forecast",
+    "LaterColumnError",
     "Priors",
     "UnclearIndicatorError",
     "estimator_averages",

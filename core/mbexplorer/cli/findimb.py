@@ -8,8 +8,8 @@ import typer
 from mbexplorer.api.findimb import (
     ESTIMATORS,
     FitOptions,
-    FollowUpError,
     Forecast,
+    LaterColumnError,
     UnclearIndicatorError,
     estimator_averages,
     fit_frames,
@@ -139,7 +139,7 @@ def findimb(
     try:
         frames = given_frames(options, str(observational or data), experimental)
         findings = fit_frames(options, frames)
-    except FollowUpError as error:
+    except LaterColumnError as error:
         raise InputError(f"{error} See --leave-out and --keep-column.") from None
     except UnclearIndicatorError as error:
         raise InputError(f"{error} See --trial-level.") from None

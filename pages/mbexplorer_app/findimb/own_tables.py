@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from mbexplorer.api.column_plans import ROLES, Edits, PlannedTable, Role, Sources
-from mbexplorer.api.findimb import FitOptions, FollowUpError, Priors, findimb_computed
+from mbexplorer.api.findimb import FitOptions, LaterColumnError, Priors, findimb_computed
 from mbexplorer.api.tables import UploadedTable
 from mbexplorer.catalog.simulated_study import simulated_pair
 from mbexplorer.errors import InputError
@@ -58,8 +58,8 @@ def render(switch: Callable[[], object]) -> None:
                 raise InputError(planned.failure)
             if are_roles_settled(columns, planned, leading):
                 _show_results(tables, columns, priors, interval)
-        except FollowUpError as question:
-            ask_about_follow_up(columns, question)
+        except LaterColumnError as question:
+            ask_about_later_column(columns, question)
         except InputError as error:
             notice(str(error), "error")
 
@@ -241,7 +241,7 @@ def are_roles_settled(columns: ColumnTable, planned: PlannedTable, leading: Sequ
     return True
 
 
-def ask_about_follow_up(columns: ColumnTable, question: FollowUpError) -> None:
+def ask_about_later_column(columns: ColumnTable, question: LaterColumnError) -> None:
     show(str(question), css="answer")
     with st.container(horizontal=True, gap="xsmall"):
         for label, role in {"Leave it out": "out", "It was known before": "covariate"}.items():

@@ -1,5 +1,7 @@
 """Refuses observational rows that are the trial's own, which would count twice."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -10,12 +12,12 @@ from mbexplorer.data.dataset import Dataset, Floats
 from mbexplorer.data.proposal import words_of
 from mbexplorer.errors import InputError
 from mbexplorer.estimation.findimb.study import Study
-from mbexplorer.wording import counted
+from mbexplorer.wording import counted, listing
 
 Keys = NDArray[np.uint64]
 
 _FAR_BEYOND_CHANCE = 1e-6
-_FEWEST_ROWS = 10
+_FEWEST_ROWS, _LOOKED_AT = 10, 1000
 # So many rows in one order are unique even in a table of a few columns with levels.
 _RUN = 30
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -27,22 +29,33 @@ _ADVICE = "A unit in both would count twice. Take the trial's units out of the o
 
 
 def check_distinct_rows(study: Study) -> None:
-    records, trial = (_row_keys(table) for table in (study.observational, study.experimental))
-    if min(len(records), len(trial)) < _FEWEST_ROWS:
+    tables = study.observational, study.experimental
+    if min(table.rows for table in tables) < _FEWEST_ROWS:
         return
+    # One export may have rounded what the other did not, so rows are compared without that too.
+    rounded = [n for n in study.experimental.names if any(_is_fractional(t, n) for t in tables)]
+    whole = [name for name in study.experimental.names if name not in rounded]
+    coarse = [_row_keys(table, whole, np.zeros(table.rows, np.uint64)) for table in tables]
+    records, trial = (_row_keys(t, rounded, keys) for t, keys in zip(tables, coarse, strict=True))
     if len(records) == len(trial) and np.array_equal(np.sort(records), np.sort(trial)):
         raise InputError(
             "The observational rows and the trial's are the same rows, and would count twice."
             " Check that the two tables, or the two sheets, are different ones."
         )
+    _check_shared(records, trial)
+    if rounded:
+        _check_shared(coarse[0], coarse[1], f" in all but {listing(map(repr, rounded))}")
+    if _shares_too_many(_run_keys(records), _run_keys(trial)):
+        raise InputError(f"The observational rows repeat the trial's, in their order. {_ADVICE}")
+
+
+def _check_shared(records: Keys, trial: Keys, where: str = "") -> None:
     if _shares_too_many(records, trial):
         copies = counted(int(np.isin(trial, records).sum()), "row")
         raise InputError(
-            f"The observational rows repeat {copies} of the trial, far more than chance would."
-            f" {_ADVICE}"
+            f"The observational rows repeat {copies} of the trial{where}, far more than chance"
+            f" would. {_ADVICE}"
         )
-    if _shares_too_many(_run_keys(records), _run_keys(trial)):
-        raise InputError(f"The observational rows repeat the trial's, in their order. {_ADVICE}")
 
 
 def _values(table: Dataset, name: str) -> NDArray[np.unsignedinteger]:
@@ -60,12 +73,18 @@ def _values(table: Dataset, name: str) -> NDArray[np.unsignedinteger]:
     return bits
 
 
-def _row_keys(table: Dataset) -> Keys:
-    keys = np.zeros(table.rows, dtype=np.uint64)
+def _is_fractional(table: Dataset, name: str) -> bool:
+    numbers = table.numbers.get(name, table.binned.get(name))
+    return numbers is not None and bool((np.nan_to_num(numbers[:_LOOKED_AT]) % 1).any())
+
+
+def _row_keys(table: Dataset, names: Sequence[str], earlier: Keys) -> Keys:
+    """The `earlier` keys, which stand for other columns, with these columns mixed in."""
+    keys = earlier.copy()
     for start in range(0, table.rows, _BLOCK_ROWS):
         rows = slice(start, start + _BLOCK_ROWS)
         block, own = table.take(rows), keys[rows]
-        for name in table.names:
+        for name in names:
             own += _values(block, name)
             own *= _MIXER
             own ^= own >> 32

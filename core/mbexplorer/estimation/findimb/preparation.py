@@ -9,7 +9,7 @@ import pandas as pd
 
 from mbexplorer.data.binning import Cuts
 from mbexplorer.data.coding import carry_out
-from mbexplorer.data.column_plan import Plan
+from mbexplorer.data.column_plan import ColumnPlan, Plan
 from mbexplorer.data.counting import Ints
 from mbexplorer.data.dataset import Dataset, Floats
 from mbexplorer.data.proposal import LOOKS_LIKE_ID, is_named_id
@@ -85,7 +85,8 @@ def prepare(sources: Sources, plan: Plan, design: Design, *, needs_levels: bool)
         if name != design.treatment
     }
     study = Study(observed, trial, design.treatment, design.outcome).as_levels(coded.binned[0])
-    _check(study, names)
+    gapped = [c.name for c in plan.used if c.gaps == "drop" and _has_gaps(sources, c)]
+    _check(study, names, gapped)
     check_distinct_rows(study)
     ids = [_ids(sources.frames[source], plan) for source in (first, last)]
     for source, own_rows in zip((first, last), rows, strict=True):
@@ -174,17 +175,24 @@ def _labels(columns: Mapping[str, "pd.Series[Any]"], rows: Ints) -> pd.DataFrame
     return labels
 
 
-def _check(study: Study, names: tuple[str, str]) -> None:
+def _has_gaps(sources: Sources, column: ColumnPlan) -> bool:
+    return any(part.gaps(column) for part in sources.cells(column.name).parts)
+
+
+def _check(study: Study, names: tuple[str, str], gapped: Sequence[str]) -> None:
+    """Rows have been dropped for lack of a value in the `gapped` columns."""
+    left = f" that has a value for {listing(map(repr, gapped))}" if gapped else ""
     if not study.experimental.rows:
         raise InputError(f"{names[1]}: The trial has no rows.")
     if len(arms := study.experimental.seen(study.treatment)) == 1:
         raise InputError(
-            f"{names[1]}: The trial has only one arm: every row has {study.treatment} ="
+            f"{names[1]}: The trial has only one arm: every row{left} has {study.treatment} ="
             f" {arms[0]}. Comparing treatments takes two arms or more."
         )
     if len(study.outcomes) == 1:
         raise InputError(
-            f"Every row has {study.outcome} = {study.outcomes[0]}, so there is nothing to predict."
+            f"Every row{left} has {study.outcome} = {study.outcomes[0]}, so there is nothing to"
+            " predict."
         )
     for name in (study.treatment, study.outcome) * bool(study.observational.rows):
         if not set(study.observational.seen(name)) & set(study.experimental.seen(name)):

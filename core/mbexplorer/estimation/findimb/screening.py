@@ -2,7 +2,7 @@
 
 A covariate must be measured before the treatment. Two kinds of column show that they were not.
 One differs between the trial's arms, alone or with others, which randomization rules out. The other
-is part of the outcome, as follow-up time is.
+is part of the outcome, as follow-up time is, or all but tells it.
 """
 
 import re
@@ -33,6 +33,9 @@ TELLS = "it tells every row's outcome"
 _FALSE_ALARM = 0.001
 _FEWEST_EXPECTED = 5
 _FEW_TIMES = 5
+# A column that explains this share of a categorical outcome is asked about. For two even levels,
+# that is an odds ratio of 26. A numeric outcome's own earlier value often explains as much.
+_TELLING_SHARE = 0.45
 # Once columns are found to differ together, they are taken out until the rest look this ordinary.
 _BALANCED = 0.3
 _MOST_LEVELS, _MOST_FEATURES, _ROWS_PER_FEATURE = 20, 200, 3
@@ -51,8 +54,8 @@ class UnclearIndicatorError(InputError):
     """The data do not say which value of the indicator stands for the trial's rows."""
 
 
-class FollowUpError(InputError):
-    """`column` looks like part of a time-to-event outcome, and the user has not said."""
+class LaterColumnError(InputError):
+    """`column` may have been measured after the treatment, and the user has not said."""
 
     def __init__(self, message: str, column: str) -> None:
         super().__init__(message)
@@ -148,6 +151,32 @@ def _tells_outcome(sources: Sources, column: ColumnPlan, outcome: ColumnPlan) ->
     return is_telling
 
 
+def _explained_share(sources: Sources, column: ColumnPlan, outcome: ColumnPlan) -> float:
+    """Goodman and Kruskal's τ, adjusted as R² is, in the table where it is least."""
+    shares = []
+    for part, of_outcome in zip(
+        *(sources.cells(c.name).parts[::-1] for c in (column, outcome)), strict=False
+    ):
+        rows = ~of_outcome.blank(outcome)
+        levels, outcomes = _groups(part, column, rows), _groups(of_outcome, outcome, rows)
+        if np.count_nonzero(np.bincount(outcomes) >= 2 * _FEWEST_EXPECTED) < 2:
+            continue
+        table = _cross_table(levels, outcomes)
+        sizes, count = table.sum(axis=1), len(levels)
+        within = (count - ((table**2).sum(axis=1) / sizes).sum()) / max(count - len(table), 1)
+        total = (count - (table.sum(axis=0) ** 2).sum() / count) / (count - 1)
+        shares.append(1 - within / total if count >= 2 * len(table) else 0.0)
+        if shares[-1] < _TELLING_SHARE:
+            break
+    return float(min(shares, default=0))
+
+
+def _cross_table(levels: Ints, groups: Ints) -> Ints:
+    width = int(groups.max()) + 1
+    counts = np.bincount(levels * width + groups, minlength=(levels.max() + 1) * width)
+    return counts.reshape(-1, width)
+
+
 def _features(part: ColumnPart, column: ColumnPlan, rows: NDArray[np.bool_]) -> Floats:
     """The column as a regression takes it, centered. Axes: row, feature."""
     if column.kind == "categorical" and part.parsed is None:
@@ -216,9 +245,7 @@ def _pearson(levels: Ints, groups: Ints) -> float:
     """Rare levels are taken together, since the χ² tail does not hold for them."""
     if not len(groups):
         return 1.0
-    width = int(groups.max()) + 1
-    table = np.bincount(levels * width + groups, minlength=(levels.max() + 1) * width)
-    table = table.reshape(-1, width)
+    table = _cross_table(levels, groups)
     table = table[:, table.sum(axis=0) >= 2 * _FEWEST_EXPECTED]
     if table.shape[1] < 2:
         return 1.0
@@ -325,10 +352,19 @@ def settled(sources: Sources, plan: Plan, design: Design) -> tuple[Plan, Design]
     design = replace(design, trial_level=trial_level(sources, plan, design))
     plan = without_changed(sources, plan, design)
     timed = follow_up_columns(sources, plan, design)
-    if asked := [n for n in timed if plan[n].role == "covariate" and n not in design.kept]:
-        first, *others = asked
-        raise FollowUpError(
-            f"'{first}' looks like {timed[first]}. Adjusting for it could hide or reverse the"
+    unsaid = [c for c in plan.used if c.role == "covariate" and c.name not in design.kept]
+    doubts = {c.name: f"looks like {timed[c.name]}" for c in unsaid if c.name in timed}
+    if not doubts and (outcome := plan[design.outcome]).kind == "categorical":
+        doubts = {
+            c.name: f"alone explains {share:.0%} of the variation in '{outcome.name}', as a column"
+            " from before the treatment seldom does"
+            for c in unsaid
+            if (share := _explained_share(sources, c, outcome)) >= _TELLING_SHARE
+        }
+    if doubts:
+        first, *others = doubts
+        raise LaterColumnError(
+            f"'{first}' {doubts[first]}. Adjusting for it could hide or reverse the"
             " treatment's effect. Leave it out, unless it was known before the treatment."
             + f" The same goes for {listing(map(repr, others))}."
             * bool(others),
