@@ -6,6 +6,7 @@ import re
 import pytest
 
 from mbexplorer import InputError, load_model
+from mbexplorer.io.models.reading import parse_project
 from support.commands import mbexplorer
 from support.models import graph_of, model_from, model_of, read_bytes
 
@@ -145,3 +146,10 @@ def test_files_are_utf8_and_may_be_gzipped(tmp_path):
         read_bytes("a\né".encode("latin-1"))
     with pytest.raises(InputError, match="absent: The file cannot be read"):
         load_model(tmp_path / "absent")
+
+
+def test_edges_that_meet_on_one_line_are_not_taken_for_a_name():
+    edges = "age->dose age->death stage->dose age->stage dose->death"
+    assert parse_project(f"dag {{ {edges} }}").notes == ()
+    [note] = parse_project("dag { blood pressure -> death\n salt -> blood pressure -> age }").notes
+    assert 'as in "blood pressure"' in note

@@ -174,30 +174,30 @@ def _syntax_error(error: UnexpectedInput, text: str) -> InputError:
 
 def run_on_notes(chains: list[Chain], text: str) -> list[str]:
     """A sentence on words that stand side by side, and look like one name without its quotes."""
-    uses = Counter(_tokens(chains))
-    seen = set()
-    for left, right in pairwise(chains):
-        if not left.parts or not right.parts or left.attributes is not None:
-            continue
-        a, b = left.parts[-1], right.parts[0]
-        if (
-            isinstance(a, Group)
-            or isinstance(b, Group)
-            or a == b
-            or not (_is_word(a) and _is_word(b))
-        ):
-            continue
-        if text[a.end_pos : b.start_pos].strip(" \t"):
-            continue
-        alone = [len(chain.parts) == 1 and chain.attributes is None for chain in (left, right)]
+    uses, adjacent = Counter(_tokens(chains)), list(_side_by_side(chains, text))
+    together = Counter((a, b) for a, b, _ in adjacent)
+    for a, b, alone in adjacent:
+        # Edges on one line meet by chance too, but then each of the words also stands elsewhere.
+        is_usual = 1 < together[a, b] == min(uses[a], uses[b])
         strangers = uses[a] == uses[b] == 1 and not all(alone)
-        if max(len(a), len(b)) > 2 and ((a, b) in seen or alone[0] != alone[1] or strangers):
+        if max(len(a), len(b)) > 2 and (is_usual or alone[0] != alone[1] or strangers):
             return [
                 f"Line {a.line}: {shown(a.value)} and {shown(b.value)} are read as two nodes."
                 f' A name with a space needs double quotes, as in "{a[:60]} {b[:60]}".'
             ]
-        seen.add((a, b))
     return []
+
+
+def _side_by_side(chains: list[Chain], text: str) -> Iterator[tuple[Token, Token, list[bool]]]:
+    """Two words with only spaces between them, and whether each is a whole statement."""
+    for left, right in pairwise(chains):
+        if not left.parts or not right.parts or left.attributes is not None:
+            continue
+        a, b = left.parts[-1], right.parts[0]
+        if isinstance(a, Group) or isinstance(b, Group) or a == b:
+            continue
+        if _is_word(a) and _is_word(b) and not text[a.end_pos : b.start_pos].strip(" \t"):
+            yield a, b, [len(each.parts) == 1 and each.attributes is None for each in (left, right)]
 
 
 def _tokens(chains: list[Chain]) -> Iterator[Token]:
