@@ -160,6 +160,8 @@ def test_the_form_edits_without_the_canvas(app):
 def test_work_survives_a_page_switch_and_a_reload_and_is_private(app, new_app):
     app.open().add_node("Mine", 0.5, 0.08).click("Mine").click("Y")
     drawn = app.go("Traces").nodes()["Mine"]
+    app.go("Boundaries").click("W").settle().go("Data").click("Y").settle()
+    assert "W→Y" not in app.edges()
     app.go("Model")
     expect(app.widget("treatment").locator("input")).to_have_value("X")
     assert "Mine" not in new_app().open().nodes()

@@ -45,7 +45,7 @@ def test_a_graph_is_drawn_and_moved_and_a_swipe_scrolls_past_it(phone):
     assert phone.label_size() > 1.3 * size
     assert (len(phone.nodes()), page.locator(".name-box").count()) == (3, 0)
     main = page.get_by_test_id("stMain")
-    phone.press("Fit")
+    phone.press("Show all")
     main.evaluate("(main) => main.scrollTo(0, 0)")
     x, y = phone.place(0.03, 0.3)
     phone.drag((x, y), (x, y - 150))

@@ -46,7 +46,7 @@ const TOUCH_HELP = [
   ["Several treatments", "Tap another node, then +, to set it together with the treatment"],
   ["Remove an edge", "Tap it, then Delete"],
   ["In a linear model", "Tap a coefficient to change it"],
-  ["View", "Pinch to zoom, and then drag to pan. After Fit, a swipe scrolls the page."],
+  ["View", "Pinch to zoom, and then drag to pan. After Show all, a swipe scrolls the page."],
   ["In a large graph", "Find looks for a node, and Nearby shows only its neighborhood"],
 ];
 const helpRow = ([term, how]) => [el("dt", {}, term), el("dd", {}, how)];

@@ -64,7 +64,7 @@ export class GraphView {
         { class: "group" },
         button("−", "Zoom out", () => this.zoom(0.8)),
         button("+", "Zoom in", () => this.zoom(1.25)),
-        button("Fit", "Fit the graph in the view", () => this.fit()),
+        button("Show all", "Fit the graph in the view", () => this.fit()),
         this.fullScreen.button,
       ),
     );

@@ -18,7 +18,7 @@ from mbexplorer_app.frame import kinds, opened_class, script_run
 from mbexplorer_app.server import addresses
 from mbexplorer_app.server.background import Halted
 from mbexplorer_app.state.browser_storage import kept, tab_memory
-from mbexplorer_app.state.workspace import workspace
+from mbexplorer_app.state.workspace import CHOSEN_NODE, workspace
 from mbexplorer_app.text import notice
 from mbexplorer_app.widgets import controls
 
@@ -50,6 +50,9 @@ def show(page: Callable[[], None], title: str = "") -> None:
     """Draws a page, with what all pages have in common."""
     st.html(f"<style>{styles('page/page', 'page/phone')}</style>")
     script_run.receive()
+    if st.session_state.setdefault("last-page", title) != title:
+        st.session_state["last-page"] = title
+        workspace().settings.pop(CHOSEN_NODE, None)  # or the next click would draw an edge from it
     _large_type_switch()
     with script_run.whole_page():
         script_run.show_notices(title)
