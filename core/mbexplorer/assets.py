@@ -1,7 +1,7 @@
 """Finds the files in assets/, and the JavaScript library that draws graphs."""
 
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -19,7 +19,10 @@ def styles(*names: str) -> str:
 
 def vis_network_file() -> Path:
     """The vis-network build that pyvis carries. Importing pyvis itself would load IPython."""
-    return Path(str(distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")))
+    package = find_spec("pyvis")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("No module named 'pyvis'")
+    return Path(package.origin).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
 
 
 @cache

@@ -20,7 +20,7 @@ from mbexplorer.errors import InputError
 _MODULES = {
     "app": "serve",
     "examples": "models",
-    "convert": "models",
+    "convert": "convert",
     "boundaries": "models",
     "adjust": "adjust",
     "implied": "implied",

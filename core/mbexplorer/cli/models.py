@@ -1,38 +1,22 @@
 """The commands that need only a model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from mbexplorer.api import graphs, models
-from mbexplorer.api.class_files import write_class
-from mbexplorer.api.classes import class_in
-from mbexplorer.api.projects import (
-    ClassNotModelError,
-    Project,
-    format_names,
-    losses,
-    readable_titles,
-    write,
-)
 from mbexplorer.catalog.examples import descriptions
 from mbexplorer.catalog.gallery import search_gallery
 from mbexplorer.catalog.library import matches, missing_library, search_library
 from mbexplorer.cli.output import (
     JsonFlag,
     ModelArgument,
-    OutOption,
-    json_line,
-    print_file,
     print_json,
     print_table,
     warn,
 )
-from mbexplorer.errors import InputError
 from mbexplorer.explain.boundaries import idle_clause
-from mbexplorer.model.model import Kind
 from mbexplorer.wording import listing, located, name_text, set_text
 
 TreatmentsOption = Annotated[
@@ -78,47 +62,6 @@ def examples(
     if not any(tables.values()):
         warn(f"No example matches '{search}'.")
     return None
-
-
-def convert(
-    source: Annotated[
-        str,
-        typer.Argument(
-            metavar="MODEL",
-            help=f"An example's name, a saved project, or a file of {readable_titles()}.",
-        ),
-    ],
-    to: Annotated[str, typer.Option(metavar="|".join(format_names()), help="The format.")] = "json",
-    kind: Annotated[
-        Kind | None, typer.Option(help="Make it this kind. Numbers that it lacks are random.")
-    ] = None,
-    out: OutOption = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Print the model or class of graphs, or its picture, in another format."""
-    try:
-        project = models.load_project(source)
-    except ClassNotModelError as error:
-        if kind:
-            raise InputError(
-                f"{source}: A class of graphs has no numbers, so it has no kind. Leave out --kind."
-            ) from None
-        text = write_class(class_in(error.found) if error.found else source, to)
-    else:
-        text = _converted(project, to, kind)
-    if as_json and to != "json":
-        text = json_line({"format": to, "text": text})
-    print_file(text, out)
-
-
-def _converted(project: Project, to: str, kind: Kind | None) -> str:
-    if kind and kind != project.model.kind:
-        project = replace(project, model=project.model.as_kind(kind))
-        warn(f"The {kind} model has the same graph. Its numbers do not follow from the old ones.")
-    text = write(project, to)
-    for loss in losses(project.model, to):
-        warn(loss)
-    return text
 
 
 def boundaries(
