@@ -30,7 +30,9 @@ HAS_PICTURE = """() => [...document.querySelectorAll(".st-key-editor *")].some(
   (element) => element.shadowRoot?.querySelector(".surface[aria-label]"))"""
 TIME_AN_EDIT = """async (surface) => {
   const editor = surface.getRootNode().widget;
-  const styles = () => JSON.stringify([...editor.view.nodes.values()].map((node) => node.styles));
+  // The released canvas calls them marks.
+  const styles = () =>
+    JSON.stringify([...editor.view.nodes.values()].map((node) => node.styles ?? node.marks));
   const [before, start] = [styles(), performance.now()];
   editor.edit(%s);
   while (styles() === before) await new Promise(requestAnimationFrame);

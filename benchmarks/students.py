@@ -42,8 +42,8 @@ class User:
             reply = ForwardMsg.FromString(await self.socket.recv())
             if not reply.HasField("script_finished"):
                 self._note(reply)
-                # A new session's first run waits for the browser's storage.
-                if not self.messages and self.storage:
+                # A new session's first run waits for the browser's storage. The released one ends.
+                if not self.messages and self.storage == "storage":
                     return
             elif reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 return
@@ -84,8 +84,8 @@ async def visiting(server, page=""):
 
 async def ask_for_preview(server, address, message):
     reader, writer = await asyncio.open_connection("localhost", server.port)
-    body = json.dumps(message)
-    head = f"POST /{address} HTTP/1.0\r\nHost: localhost\r\nContent-Length: {len(body)}"
+    path, body = f"/{address.lstrip('/')}", json.dumps(message)
+    head = f"POST {path} HTTP/1.0\r\nHost: localhost\r\nContent-Length: {len(body)}"
     writer.write(f"{head}\r\n\r\n{body}".encode())
     assert (await reader.read()).startswith(b"HTTP/1.1 200")
     writer.close()
