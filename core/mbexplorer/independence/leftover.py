@@ -38,10 +38,11 @@ def is_too_little(
     return 1 - float(chndtr(chdtri(df, alpha), df, signal)) < GOOD_POWER
 
 
-def within(strata: Strata, feature: Floats) -> Floats:
-    """The feature, less its mean in each stratum."""
-    sizes = np.maximum(np.bincount(strata.keys), 1)
-    return np.asarray(feature - (np.bincount(strata.keys, feature[0]) / sizes)[strata.keys])
+def within(strata: Strata, features: Floats) -> Floats:
+    """Each feature, less its mean in each stratum."""
+    keys, sizes = strata.keys, np.maximum(np.bincount(strata.keys), 1)
+    means = [(np.bincount(keys, each) / sizes).take(keys) for each in features]
+    return np.asarray(features - np.array(means))
 
 
 def least_share_within(strata: Strata, codes: NDArray[np.integer]) -> float:

@@ -15,6 +15,7 @@ from mbexplorer.data.counting import Ints, Stratifier
 from mbexplorer.data.dataset import Dataset
 from mbexplorer.independence.basis import Basis, Variable
 from mbexplorer.independence.data_test import DataTest
+from mbexplorer.independence.leftover import within
 from mbexplorer.independence.residual_products import best_scale
 from mbexplorer.independence.verdict import Given
 
@@ -104,10 +105,7 @@ class PairSearch:
             basis = Basis.of([Variable(data, name) for name in given], data.rows)
             left = best_scale([target], basis)[1][0, :_MOST_TARGET_LEVELS]
         else:
-            strata = Stratifier(data).strata(given).keys
-            sizes = np.maximum(np.bincount(strata), 1)
-            left = target.values()[:_MOST_TARGET_LEVELS]
-            left -= [(np.bincount(strata, level) / sizes).take(strata) for level in left]
+            left = within(Stratifier(data).strata(given), target.values()[:_MOST_TARGET_LEVELS])
         residuals = np.zeros((len(left), len(is_complete)), np.float32)
         residuals[:, is_complete] = left / np.sqrt(np.vecdot(left, left) + 1e-6)[:, None]
         return residuals

@@ -137,38 +137,38 @@ def _tells_outcome(sources: Sources, column: ColumnPlan, outcome: ColumnPlan) ->
     if column.kind != "categorical" or outcome.kind != "categorical":
         return False
     is_telling = False
-    # The trial comes first, since it is the small table and settles most columns.
-    for part, of_outcome in zip(
-        *(sources.cells(c.name).parts[::-1] for c in (column, outcome)), strict=True
-    ):
-        if (rows := ~of_outcome.blank(outcome)).any():
-            levels, outcomes = _groups(part, column, rows), _groups(of_outcome, outcome, rows)
-            pairs = np.count_nonzero(np.bincount(levels * (outcomes.max() + 1) + outcomes))
-            if pairs > levels.max() + 1:
-                return False
-            rarest = np.bincount(outcomes).min() if outcomes.any() else 0
-            is_telling |= bool(rarest >= 2 * _FEWEST_EXPECTED and 10 * pairs <= len(levels))
+    for table in _against_outcome(sources, column, outcome):
+        if (pairs := np.count_nonzero(table)) > len(table):
+            return False
+        rarest = table.sum(axis=0).min() if table.shape[1] > 1 else 0
+        is_telling |= bool(rarest >= 2 * _FEWEST_EXPECTED and 10 * pairs <= table.sum())
     return is_telling
 
 
 def _explained_share(sources: Sources, column: ColumnPlan, outcome: ColumnPlan) -> float:
     """Goodman and Kruskal's τ, adjusted as R² is, in the table where it is least."""
     shares = []
-    for part, of_outcome in zip(
-        *(sources.cells(c.name).parts[::-1] for c in (column, outcome)), strict=False
-    ):
-        rows = ~of_outcome.blank(outcome)
-        levels, outcomes = _groups(part, column, rows), _groups(of_outcome, outcome, rows)
-        if np.count_nonzero(np.bincount(outcomes) >= 2 * _FEWEST_EXPECTED) < 2:
+    for table in _against_outcome(sources, column, outcome):
+        sizes, outcomes, count = table.sum(axis=1), table.sum(axis=0), int(table.sum())
+        if np.count_nonzero(outcomes >= 2 * _FEWEST_EXPECTED) < 2:
             continue
-        table = _cross_table(levels, outcomes)
-        sizes, count = table.sum(axis=1), len(levels)
         within = (count - ((table**2).sum(axis=1) / sizes).sum()) / max(count - len(table), 1)
-        total = (count - (table.sum(axis=0) ** 2).sum() / count) / (count - 1)
+        total = (count - (outcomes**2).sum() / count) / (count - 1)
         shares.append(1 - within / total if count >= 2 * len(table) else 0.0)
         if shares[-1] < _TELLING_SHARE:
             break
     return float(min(shares, default=0))
+
+
+def _against_outcome(sources: Sources, column: ColumnPlan, outcome: ColumnPlan) -> Iterator[Ints]:
+    """Each table's counts by the column's group and the outcome. Free text has none.
+
+    The trial comes first, since it is the small table and settles most columns.
+    """
+    parts = (sources.cells(each.name).parts[::-1] for each in (column, outcome))
+    for part, of_outcome in zip(*parts, strict=False):
+        if (rows := ~of_outcome.blank(outcome)).any():
+            yield _cross_table(_groups(part, column, rows), _groups(of_outcome, outcome, rows))
 
 
 def _cross_table(levels: Ints, groups: Ints) -> Ints:
