@@ -161,7 +161,8 @@ def speed():
         wide = noisy_table(10_000, 1_000, numeric)
         seconds = best_time(partial(mbexplorer.select, wide, "T"), 2)
         kind = "numeric" if numeric else "categorical"
-        print(f"One target, 1,000 {kind} columns and 10,000 rows: {seconds:.2f} s")
+        goal = "5 times the release's" if numeric else "2 s"
+        print(f"One target, 1,000 {kind} columns and 10,000 rows: {seconds:.2f} s (goal {goal})")
 
 
 PARTS = {
